@@ -1,5 +1,5 @@
-# Run `make help` for the commands. Each part of the project adds its own rules in a
-# .mk file beside its sources.
+# Run `make help` for the commands. This file builds the library and the chapters; the
+# files that it includes at the end have the rest.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -10,46 +10,52 @@ INCLUDES := -Icode/executor -Icode/support -Icode
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
-.PHONY: all programs run output verify setup setup-dev help clean
+.PHONY: all programs run setup setup-dev help clean
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(1)))
+compile = mkdir -p $(@D) && \
+	$(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 link = mkdir -p $(@D) && $(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ \
 	$(filter %.o,$^) $(filter %.a,$^) $(LIBRARIES) -lm $(LDLIBS)
 archive = mkdir -p $(@D) && rm -f $@ && $(AR) rcs $@ $^
+need = command -v $(1) >/dev/null || { echo "This needs $(1): run make $(2)" >&2; exit 1; }
 
-CHAPTERS := $(sort $(basename $(notdir $(wildcard code/examples/*.c))))
-CORE := $(BUILD)/lib/libsupport.a $(BUILD)/lib/libexecutor.a
-CAPTURE := BUILD=$(BUILD) sh chapters/theme/capture.sh
+# A chapter is a page with a program of the same name. Any other file in code/examples
+# is the reader's own: `make run CH=mine` runs it, and nothing else looks at it.
+PAGES := $(sort $(basename $(notdir $(wildcard chapters/*.md))))
+EXAMPLES := $(basename $(notdir $(wildcard code/examples/*.c)))
+CHAPTERS := $(filter $(EXAMPLES),$(PAGES))
+STANDALONE := $(basename $(notdir $(wildcard code/examples/standalone/*.c)))
+
+# Each of these needs only the ones below it, which is also the order to link them in.
+SIMULATOR := $(BUILD)/lib/libsim.a
+SUPPORT := $(BUILD)/lib/libsupport.a
+EXECUTOR := $(BUILD)/lib/libexecutor.a
+CORE := $(SUPPORT) $(EXECUTOR)
 
 # `make -j setup all` must finish installing before it builds anything.
 ifneq ($(filter setup setup-dev clean,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
 endif
 
-# What CH=4, CH=04 or CH=C selects; everything if CH is not given.
+# What CH=4, CH=04 or CH=C selects from a list; everything if CH is not given.
 select = $(if $(CH),$(or $(filter $(CH)-% 0$(CH)-% $(CH),$(1)), \
 	$(error CH=$(CH): no such chapter; `make run` lists them)),$(1))
-PAGE = $(if $(CH),$(call select,$(basename $(notdir $(wildcard chapters/*.md)))))
+PROGRAM = $(or $(filter $(CH),$(EXAMPLES)),$(call select,$(CHAPTERS)))
 
 all: programs book ## build the programs and the HTML book
 
 run: ## CH=4 [ARGS='--core 2']: run one chapter; alone, list them
 ifdef CH
 	@test -z '$(firstword $(subst ',,$(ARGS)))' || \
-		grep -q 'main(int argc' code/examples/$(call select,$(CHAPTERS)).c || \
+		grep -q 'main(int argc' code/examples/$(PROGRAM).c || \
 		{ echo "ARGS: chapter $(CH) takes no options" >&2; exit 2; }
-	@$(MAKE) -s $(BUILD)/bin/$(call select,$(CHAPTERS))
-	@$(BUILD)/bin/$(call select,$(CHAPTERS)) $(ARGS)
+	@$(MAKE) -s $(BUILD)/bin/$(PROGRAM)
+	@$(BUILD)/bin/$(PROGRAM) $(ARGS)
 else
 	@echo "Choose a chapter, as in: make run CH=4"
-	@sed -sn '1s/^# /  /p' $(CHAPTERS:%=chapters/%.md)
+	@awk 'FNR == 1 { sub(/^# /, "  "); print }' $(CHAPTERS:%=chapters/%.md)
 endif
-
-output: programs ## capture the programs' outputs and refresh the chapters' blocks
-	@$(CAPTURE) write $(PAGE)
-
-verify: programs ## [CH=4]: check that the book prints what the programs print
-	@$(CAPTURE) verify $(PAGE)
 
 setup: ## install what building and testing need (Debian and Ubuntu)
 	@sh .ci/setup core
@@ -58,25 +64,35 @@ setup-dev: ## also install what check, figures and bench need
 	@sh .ci/setup core dev
 
 help: ## list these commands
-	@awk -f code/support/help.awk $(filter-out %.d,$(MAKEFILE_LIST))
+	@awk -f code/tools/help.awk $(filter-out %.d,$(MAKEFILE_LIST))
 
 clean: ## remove everything that was built
 	rm -rf $(BUILD)
 
-programs: $(CHAPTERS:%=$(BUILD)/bin/%)
+programs: $(addprefix $(BUILD)/bin/,$(CHAPTERS) $(STANDALONE))
 
 $(BUILD)/obj/%.o: %.c
-	@mkdir -p $(@D)
-	@$(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	@$(compile)
 
-$(BUILD)/lib/libexecutor.a: $(call objects,code/executor/*.c)
+$(EXECUTOR): $(call objects,code/executor/*.c)
+$(SUPPORT): $(call objects,code/support/*.c code/support/stage/*.c code/support/cli/*.c)
+$(SIMULATOR): $(call objects,code/sim/*.c)
+$(EXECUTOR) $(SUPPORT) $(SIMULATOR):
 	@$(archive)
 
-$(BUILD)/lib/libsupport.a: $(call objects,code/support/*.c)
-	@$(archive)
+# A fused multiply-add rounds once instead of twice, which would change a simulation.
+$(call objects,code/sim/*.c code/lab/simulate/*.c): LANGUAGE += -ffp-contract=off
 
-$(CHAPTERS:%=$(BUILD)/bin/%): $(BUILD)/bin/%: $(BUILD)/obj/code/examples/%.o $(CORE)
+$(EXAMPLES:%=$(BUILD)/bin/%): $(BUILD)/bin/%: $(BUILD)/obj/code/examples/%.o $(SIMULATOR) $(CORE)
 	@$(link)
 
-include $(wildcard code/*/*.mk chapters/*/*.mk tests/*.mk tests/*/*.mk)
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)
+# These link nothing of the book's but the library.
+$(STANDALONE:%=$(BUILD)/bin/%): $(BUILD)/bin/%: $(BUILD)/obj/code/examples/standalone/%.o $(EXECUTOR)
+	@$(link)
+
+# In this order: each may use what the ones before it define.
+include code/lab/lab.mk code/server/server.mk code/exercises/exercises.mk
+include code/tools/book.mk code/tools/install.mk
+include tests/tests.mk tests/checks.mk code/bench/bench.mk
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

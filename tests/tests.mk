@@ -1,18 +1,39 @@
-# Each tests/NAME.c is one cmocka suite. `make suite-NAME` builds and runs just that one.
+# Each C file in these folders is one cmocka suite.
 
-SUITES := $(sort $(basename $(notdir $(wildcard tests/*.c))))
-.PHONY: test suites test-programs $(SUITES:%=suite-%)
+SUITES := $(sort $(patsubst tests/%.c,%, \
+	$(wildcard $(addsuffix /*.c,tests/executor tests/chapters tests/lab tests/server))))
+SUITE_PROGRAMS := $(SUITES:%=$(BUILD)/tests/%)
+HARNESS := $(call objects,tests/harness/*.c)
+RUN_SUITES = PATH="$(abspath $(BUILD))/bin:$$PATH" sh tests/harness/run.sh
+.PHONY: test suites test-programs
 
-test: suites verify ## run the test suites, then verify
+test: test-programs ## run the test suites, then verify
+	@VERIFY="$(CAPTURE) verify $(PAGE)" $(RUN_SUITES) $(SUITE_PROGRAMS)
 
-suites: $(SUITES:%=suite-%)
+suites: test-programs
+	@$(RUN_SUITES) $(SUITE_PROGRAMS)
 
-test-programs: $(SUITES:%=$(BUILD)/tests/%)
+test-programs: programs $(SUITE_PROGRAMS)
 
-$(SUITES:%=suite-%): suite-%: $(BUILD)/tests/% programs
-	@PATH="$(abspath $(BUILD))/bin:$$PATH" $<
+# suite-replay, suite-executor-growth and suite-executor: the suites with that in their name.
+named = $(foreach suite,$(SUITES), \
+	$(if $(findstring -$(1)-,-$(subst /,-,$(suite))-),$(BUILD)/tests/$(suite)))
+suite-%: programs
+	@$(MAKE) -s $(or $(strip $(call named,$*)),$(error $@: no suite has that name))
+	@$(RUN_SUITES) $(call named,$*)
 
-$(SUITES:%=$(BUILD)/tests/%): LIBRARIES += -lcmocka
-$(SUITES:%=$(BUILD)/tests/%): $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o \
-		$(call objects,tests/harness/*.c) $(CORE)
+$(BUILD)/obj/tests/%.o: INCLUDES += -Itests
+$(SUITE_PROGRAMS): LIBRARIES += -lcmocka
+$(SUITE_PROGRAMS): $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(HARNESS) $(LAB) $(SIMULATOR) $(CORE)
+	@$(link)
+
+# A second copy of the library, whose calls to these functions go to inject.c.
+WRAPPED := malloc calloc aligned_alloc free pthread_create pthread_join
+$(BUILD)/obj/executor-wrapped.o: $(call objects,code/executor/*.c)
+	@$(LD) -r $(WRAPPED:%=--wrap=%) -o $@ $^
+
+$(BUILD)/tests/executor/injected-faults: $(BUILD)/obj/executor-wrapped.o \
+	$(call objects,tests/executor/inject/*.c)
+
+$(BUILD)/tests/stress: $(call objects,tests/executor/stress/*.c) $(CORE)
 	@$(link)

@@ -10,7 +10,6 @@ BENCH = BUILD='$(BUILD)' CC='$(CC)' CFLAGS='$(CFLAGS)' JARS='$(BENCH_JARS)' \
 SMOKE_WORKLOADS := tiny-producers tiny-1024 futures round-trip refusal burst \
 	thread-memory task-memory ten-us idle costs calls
 
-CHECKS += check-bench
 .PHONY: bench check-bench bench-smoke
 
 bench: $(BENCH_NEEDS) poolserve ## [WORKLOADS='tiny burst' ROUNDS=7 PUBLISH=yes]: time against other pools

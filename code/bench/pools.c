@@ -1,9 +1,9 @@
 #include "pools.h"
 
-#include "examples/smallest-pool.h"
+#include "examples/pools/smallest-pool.h"
+#include "examples/pools/stack-pool.h"
+#include "examples/pools/two-lock-pool.h"
 #include "measure.h"
-#include "stack-pool.h"
-#include "two-lock-pool.h"
 
 #include <glib.h>
 #include <settings.h>

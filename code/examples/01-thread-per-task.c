@@ -1,6 +1,6 @@
 /* Chapter 1: what happens when every task gets a thread of its own? */
 #include "must.h"
-#include "stage.h"
+#include "stage/stage.h"
 
 #include <errno.h>
 #include <pthread.h>

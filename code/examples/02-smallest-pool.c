@@ -1,7 +1,7 @@
 /* Chapter 2: the smallest pool at work, then two ways to get it wrong. */
 #include "must.h"
-#include "smallest-pool.h"
-#include "stage.h"
+#include "pools/smallest-pool.h"
+#include "stage/stage.h"
 
 #include <semaphore.h>
 #include <stdatomic.h>

@@ -1,7 +1,7 @@
 /* Chapter 3: what do well-known pools do when nobody has configured them? */
+#include "cli/settings.h"
 #include "must.h"
-#include "settings.h"
-#include "stage.h"
+#include "stage/stage.h"
 
 #include <stdatomic.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Chapter 4: when does a pool add a thread? */
-#include "options.h"
-#include "settings.h"
-#include "trial.h"
+#include "cli/options.h"
+#include "cli/settings.h"
+#include "stage/trial.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Chapter 5: should a task wait for a thread, or be refused? */
+#include "cli/options.h"
+#include "cli/settings.h"
 #include "must.h"
-#include "options.h"
-#include "settings.h"
-#include "stage.h"
+#include "stage/stage.h"
 
 #include <stdio.h>
 #include <stdlib.h>

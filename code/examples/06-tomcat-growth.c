@@ -1,8 +1,8 @@
 /* Chapter 6: threads before the queue, first on the library and then Tomcat's way. */
-#include "options.h"
-#include "settings.h"
-#include "tomcat-pool.h"
-#include "trial.h"
+#include "cli/options.h"
+#include "cli/settings.h"
+#include "pools/tomcat-pool.h"
+#include "stage/trial.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 /* Chapter 7: who pays for a task that does not fit? */
+#include "cli/options.h"
+#include "cli/settings.h"
 #include "must.h"
-#include "options.h"
-#include "settings.h"
-#include "trial.h"
+#include "stage/trial.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Chapter 8: when does a pool give its threads back? */
+#include "cli/options.h"
+#include "cli/settings.h"
 #include "must.h"
-#include "options.h"
-#include "settings.h"
-#include "trial.h"
+#include "stage/trial.h"
 
 enum {
     WORKERS = 8,

@@ -1,8 +1,8 @@
 /* Chapter 10: what comes back from a task, and what goes with it? */
+#include "cli/options.h"
+#include "cli/settings.h"
 #include "must.h"
-#include "options.h"
-#include "settings.h"
-#include "stage.h"
+#include "stage/stage.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
 /* Chapter 11: what a client hears when the pool is full, and when it is closing.
  * The service is poolserve's own. Only the sockets are replaced, by visitors. */
-#include "options.h"
+#include "cli/options.h"
+#include "cli/settings.h"
 #include "server/visitor.h"
-#include "settings.h"
-#include "stage.h"
+#include "stage/stage.h"
 
 #include <inttypes.h>
 #include <string.h>

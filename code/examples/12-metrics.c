@@ -1,9 +1,9 @@
 /* Chapter 12: what does Prometheus see while a pool gets into trouble? */
+#include "cli/options.h"
+#include "cli/settings.h"
 #include "must.h"
-#include "options.h"
 #include "server/metrics.h"
 #include "server/visitor.h"
-#include "settings.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* Chapter 13: how many threads, how long a queue, and what overload does. Everything
  * but the last two experiments runs in the simulator that poollab simulate uses. */
-#include "lab/sim.h"
+#include "cli/settings.h"
 #include "must.h"
-#include "settings.h"
-#include "trial.h"
+#include "sim/sim.h"
+#include "stage/trial.h"
 
 #include <errno.h>
 #include <inttypes.h>

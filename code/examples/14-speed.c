@@ -3,7 +3,7 @@
  * Waking is slow next to submitting. The script makes that certain: it holds back every
  * wake-up until the submits are over, then delivers them one at a time. */
 #include "must.h"
-#include "stage.h"
+#include "stage/stage.h"
 
 #include <semaphore.h>
 #include <stdio.h>
@@ -72,7 +72,7 @@ static void wake_all_sleepers(void)
 #define pthread_cond_wait(condition, lock) counted_wait(lock)
 #define pthread_cond_signal(condition) counted_signal()
 #define pthread_cond_broadcast(condition) wake_all_sleepers()
-#include "smallest-pool.h"
+#include "pools/smallest-pool.h"
 
 /* The library sleeps and wakes through its clock, so it is given one that counts. */
 static bool counted_park(void *data, struct executor_parker *parker, int64_t deadline)

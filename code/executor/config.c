@@ -1,6 +1,6 @@
 /* Settings: the defaults, other pools' defaults, and what cannot work. */
 #include "executor.h"
-#include "os.h"
+#include "internal/os.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
-#include "context.h"
-#include "pool.h"
+#include "internal/context.h"
+#include "internal/pool.h"
 
 #include <errno.h>
 

@@ -1,8 +1,8 @@
 /* A future is an ordinary task whose `run` keeps the result and whose `done` announces
  * it. Its progress is one word of flags, each set once, so of two threads that race,
  * exactly one sees the other's flag. A lock is needed only when somebody waits. */
-#include "future.h"
-#include "pool.h"
+#include "internal/future.h"
+#include "internal/pool.h"
 
 #include <errno.h>
 

@@ -1,6 +1,6 @@
 /* Creating, resizing, shutting down and destroying a pool. */
-#include "context.h"
-#include "pool.h"
+#include "internal/context.h"
+#include "internal/pool.h"
 
 #include <errno.h>
 #include <string.h>

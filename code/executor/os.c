@@ -1,8 +1,8 @@
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE /* for pthread_setname_np and sem_clockwait */
 #endif
-#include "os.h"
-#include "waitlist.h"
+#include "internal/os.h"
+#include "internal/waitlist.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -1,5 +1,5 @@
 /* What a pool can tell you about itself. */
-#include "pool.h"
+#include "internal/pool.h"
 
 struct executor_stats executor_get_stats(struct executor *pool)
 {

@@ -1,5 +1,5 @@
 /* The task's side of a stop request: looking for it, and sleeping until it comes. */
-#include "pool.h"
+#include "internal/pool.h"
 
 bool executor_stop_requested(void)
 {

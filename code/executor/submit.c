@@ -1,6 +1,6 @@
 /* The way in: ask the rules, and if they refuse, apply the rejection policy. */
-#include "context.h"
-#include "pool.h"
+#include "internal/context.h"
+#include "internal/pool.h"
 
 /* Needs put_lock. Tasks that have finished unnoticed can only make more room, so if
  * the old count finds a place in the buffer, there is no need to fetch the new one. */

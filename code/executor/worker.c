@@ -1,6 +1,6 @@
 /* The life of a worker: start, take tasks, sleep between them, retire. */
-#include "os.h"
-#include "pool.h"
+#include "internal/os.h"
+#include "internal/pool.h"
 
 #include <errno.h>
 #include <inttypes.h>

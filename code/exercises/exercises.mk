@@ -22,7 +22,6 @@ EXERCISE = BUILD='$(BUILD)' \
 	COMPILE='$(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)' \
 	LINK='$(MARKER) $(CORE) $(LDFLAGS) -lcmocka -lm $(LDLIBS)'
 
-CHECKS += check-exercises
 .PHONY: exercise exercises starters check-exercises
 
 exercise: $(MARKING) ## EX=4.1: check your answer to a C exercise

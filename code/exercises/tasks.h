@@ -2,10 +2,10 @@
 #ifndef EXERCISES_TASKS_H
 #define EXERCISES_TASKS_H
 
+#include "executor/internal/rules.h"
 #include <errno.h>
 #include <executor.h>
 #include <pthread.h>
-#include <rules.h>
 #include <semaphore.h>
 
 /* 1.1 */

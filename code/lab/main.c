@@ -1,5 +1,5 @@
 /* poollab: finds the command and runs it. */
-#include "commands.h"
+#include "lab/commands.h"
 #include "must.h"
 
 #include <stdio.h>

@@ -1,10 +1,10 @@
 /* poollab quiz: poses problems from a seed, and asks a real pool for the answers. */
-#include "commands.h"
-#include "options.h"
-#include "prose.h"
+#include "cli/options.h"
+#include "cli/settings.h"
+#include "lab/commands.h"
+#include "lab/wrap.h"
 #include "random.h"
-#include "settings.h"
-#include "trial.h"
+#include "stage/trial.h"
 
 #include <stdlib.h>
 

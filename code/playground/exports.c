@@ -1,7 +1,7 @@
 /* What the book's playground may ask of the model, once both are WebAssembly. There are
  * two pools with the same limits. Only numbers cross to the page; a text crosses as its
  * address. */
-#include "lab/model.h"
+#include "sim/model.h"
 
 #define EXPORT __attribute__((visibility("default")))
 #define QUOTE(number) #number

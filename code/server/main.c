@@ -1,9 +1,9 @@
 /* poolserve: an HTTP server in front of one pool. The main thread only reads the
  * options and waits for a signal, so it can begin a drain even if the loop is stuck. */
+#include "cli/options.h"
 #include "http.h"
 #include "metrics.h"
 #include "must.h"
-#include "options.h"
 #include "os.h"
 
 #include <math.h>

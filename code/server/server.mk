@@ -4,8 +4,8 @@
 TRANSPORT := $(addprefix code/server/,main.c http.c exchange.c os.c)
 SERVICE := $(call objects,$(filter-out $(TRANSPORT),$(wildcard code/server/*.c)))
 
-$(addprefix $(BUILD)/bin/,$(filter 11-% 12-%,$(CHAPTERS))): $(SERVICE)
-$(patsubst %.c,$(BUILD)/%,$(wildcard tests/1[12]-*.c tests/server-*.c)): $(SERVICE)
+$(addprefix $(BUILD)/bin/,$(filter 11-% 12-%,$(EXAMPLES))): $(SERVICE)
+$(patsubst %.c,$(BUILD)/%,$(wildcard tests/chapters/1[12]-*.c tests/server/*.c)): $(SERVICE)
 
 # "yes" or "no". `make HAVE_SERVER=no` leaves it out.
 ifndef HAVE_SERVER

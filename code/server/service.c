@@ -1,7 +1,7 @@
 /* The life of the service: made, looked at, drained, stopped. */
+#include "cli/settings.h"
 #include "inside.h"
 #include "must.h"
-#include "settings.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "visitor.h"
 #include "must.h"
-#include "stage.h"
+#include "stage/stage.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-// Compiled by `make figures` from code/playground/exports.c code/lab/model.c.
+// Compiled by `make figures` from code/playground/exports.c code/sim/model.c.
 const PLAYGROUND_WASM = `
 AGFzbQEAAAABPQpgBXx8fH9/AX9gAAF/YAJ/fwF/YAF/AX9gAn9+AX9gA39/fwBgBH9/f38AYAN/
 f34Bf2ACf34AYAF/AX4DGBcAAQECAwMCAwMDAgMCBAMFBgcICQICAwUDAQACBggBfwFBoJgFCwez
@@ -70,4 +70,4 @@ dWV1ZSB0byBkaXNjYXJkIGZyb20uAE1heCBtdXN0IGJlIGEgd2hvbGUgbnVtYmVyIGZyb20gMSB0
 byAyMDAuAENvcmUgbXVzdCBiZSBhIHdob2xlIG51bWJlciBmcm9tIDAgdG8gMjAwLgBRdWV1ZSBt
 dXN0IGJlIGEgd2hvbGUgbnVtYmVyIGZyb20gMCB0byAxMDAwLgAAAAAAACsFAAARBQAATQUAAG4E
 AAC2BAAAAAQAADcEAADiBAAAoAQAAA==`;
-// 2834737919 25709
+// 3736841355 25727

@@ -8,7 +8,7 @@ local stringify = pandoc.utils.stringify
 
 local readme = project.chapters:remove(1)
 local answers = project.chapters:find_if(function(page) return page.name:match('%-answers$') end)
-local FILES = { program = 'code/examples/%s.c', output = 'output/%s.txt', test = 'tests/%s.c' }
+local FILES = { program = 'code/examples/%s.c', output = 'output/%s.txt', test = 'tests/chapters/%s.c' }
 local EXERCISES = 3
 
 local function links(blocks)

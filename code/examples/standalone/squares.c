@@ -1,4 +1,4 @@
-#include "../smallest-pool.h"
+#include "../pools/smallest-pool.h"
 
 #include <stdio.h>
 

@@ -3,10 +3,10 @@
 #ifndef EXERCISES_MARKER_H
 #define EXERCISES_MARKER_H
 
+#include "cli/settings.h"
 #include "exercises/tasks.h"
 #include "must.h"
-#include "settings.h"
-#include "trial.h"
+#include "stage/trial.h"
 
 /* Each check defines this. */
 void check(void);

@@ -1,0 +1,132 @@
+/* Tasks on their way to a worker, first in, first out, in linked blocks that are freed
+ * as they drain. One thread may push while another pops; the pool has a lock for each
+ * end. The ends meet only in `pushed`, which is stored after the task it counts. */
+#ifndef EXECUTOR_BUFFER_H
+#define EXECUTOR_BUFFER_H
+
+#include "../executor.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum {
+    BLOCK_TASKS = 170, /* a block fills a 4 KiB page */
+    CACHE_GAP = 128,   /* fields this far apart never share a cache line */
+};
+
+struct block {
+    struct block *next;
+    struct executor_task tasks[BLOCK_TASKS];
+};
+
+struct cursor {
+    struct block *block;
+    size_t index; /* BLOCK_TASKS means the start of the next block */
+};
+
+struct buffer {
+    struct cursor tail;
+    char gap_1[CACHE_GAP];
+    atomic_size_t pushed;
+    char gap_2[CACHE_GAP];
+    struct cursor head;
+    size_t popped;
+    size_t seen; /* `pushed`, as the head last read it */
+    char gap_3[CACHE_GAP];
+    struct block home; /* used first, so that a short queue allocates nothing */
+    char gap_4[CACHE_GAP];
+};
+
+/* Adds 1 to a count that only one thread at a time changes, but others read. */
+static inline void count_up(atomic_size_t *count)
+{
+    size_t before = atomic_load_explicit(count, memory_order_relaxed);
+
+    atomic_store_explicit(count, before + 1, memory_order_release);
+}
+
+static inline void buffer_init(struct buffer *buffer)
+{
+    buffer->head = buffer->tail = (struct cursor){&buffer->home, 0};
+}
+
+/* Returns the task at the cursor and steps past it. */
+static inline struct executor_task *cursor_next(struct cursor *cursor)
+{
+    if (cursor->index == BLOCK_TASKS)
+        *cursor = (struct cursor){cursor->block->next, 0};
+    return &cursor->block->tasks[cursor->index++];
+}
+
+static inline bool buffer_push(struct buffer *buffer, const struct executor_task *task)
+{
+    if (buffer->tail.index == BLOCK_TASKS) {
+        /* Zeroing fetches the block's cache lines together, not one miss at a time. */
+        buffer->tail.block->next = calloc(1, sizeof(struct block));
+        if (!buffer->tail.block->next)
+            return false;
+    }
+    *cursor_next(&buffer->tail) = *task;
+    count_up(&buffer->pushed);
+    return true;
+}
+
+static inline void buffer_free_block(struct buffer *buffer, struct block *block)
+{
+    if (block != &buffer->home)
+        free(block);
+}
+
+static inline bool buffer_seems_empty(const struct buffer *buffer)
+{
+    return buffer->popped == buffer->seen;
+}
+
+/* Looks at the other end only when it has used up the tasks that it knew about. */
+static inline bool buffer_has_task(struct buffer *buffer)
+{
+    if (buffer_seems_empty(buffer))
+        buffer->seen = buffer->pushed;
+    return !buffer_seems_empty(buffer);
+}
+
+/* Call buffer_has_task first. */
+static inline struct executor_task buffer_pop(struct buffer *buffer)
+{
+    struct block *before = buffer->head.block;
+    struct executor_task task = *cursor_next(&buffer->head);
+
+    if (buffer->head.block != before)
+        buffer_free_block(buffer, before);
+    buffer->popped++;
+    return task;
+}
+
+/* Needs both ends, and an empty buffer. Frees the last block of a burst. */
+static inline void buffer_rewind(struct buffer *buffer)
+{
+    buffer_free_block(buffer, buffer->head.block);
+    buffer_init(buffer);
+}
+
+/* Needs both ends. Removes the oldest of the `count` newest tasks. The few ahead of it,
+ * whose workers are still waking, each move back one place to close the gap. */
+static inline struct executor_task buffer_remove(struct buffer *buffer, size_t count)
+{
+    buffer->seen = buffer->pushed;
+
+    size_t ahead = buffer->seen - buffer->popped - count;
+    struct executor_task carried = buffer_pop(buffer);
+    struct cursor cursor = buffer->head;
+
+    while (ahead-- > 0) {
+        struct executor_task *place = cursor_next(&cursor);
+        struct executor_task next = *place;
+
+        *place = carried;
+        carried = next;
+    }
+    return carried;
+}
+
+#endif

@@ -1,0 +1,55 @@
+/* A scenario: one pool and the steps to take on it. Appendix C has the format.
+ * Reading one starts no threads. */
+#ifndef LAB_SCENARIO_H
+#define LAB_SCENARIO_H
+
+#include "lines.h"
+
+#include <executor.h>
+
+enum {
+    MOST_STEPS = 300000
+};
+
+enum step_kind {
+    STEP_POOL,
+    STEP_SUBMIT,
+    STEP_FINISH,
+    STEP_EXPIRE,
+    STEP_RESIZE,
+    STEP_SHUTDOWN,
+    STEP_SHUTDOWN_NOW,
+};
+
+/* In the order of the enum, then NULL. */
+extern const char *const step_names[];
+
+enum finish_choice {
+    FINISH_OLDEST,
+    FINISH_NEWEST,
+    FINISH_ID,
+};
+
+struct step {
+    enum step_kind kind;
+    struct position where;
+    size_t tasks;              /* submit */
+    enum finish_choice choice; /* finish */
+    size_t id;                 /* finish, with FINISH_ID */
+    size_t core, max;          /* resize */
+};
+
+struct scenario {
+    struct executor_config pool;
+    struct step *steps; /* the first, and no other, is STEP_POOL */
+    size_t step_count;
+    size_t tasks; /* submitted by all the steps together */
+};
+
+/* Reads and checks the whole file; "-" is standard input. A mistake that shows without
+ * playing the steps ends the program with "FILE:LINE: cause" and status 2. */
+struct scenario scenario_read(const char *path);
+
+void scenario_free(struct scenario *scenario);
+
+#endif

@@ -1,0 +1,278 @@
+/* From poollab simulate's command line to the engine's settings. */
+#include "cli/options.h"
+#include "cli/parse.h"
+#include "must.h"
+#include "sim/distribution.h"
+#include "sim/load.h"
+#include "simulate.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+enum {
+    NOT_GIVEN = -1, /* no option accepts a negative number */
+    MOST_VERSUS_WORDS = 32,
+    MOST_VERSUS_WORD_BYTES = 64,
+    MOST_SLOW_FACTOR = 1000000,
+};
+
+const char *const dist_names[] = {"fixed", "exponential", "lognormal", NULL};
+
+static const char usage[] =
+    "poollab simulate [OPTION...]\n\n"
+    "Sends clients to a model of the pool, in virtual time, and reports how they\n"
+    "fared. The same options give the same result every time. A TIME needs its unit:\n"
+    "250ms, 5s, 2m, 1h. Defaults are in brackets. A run may have up to 1000000000\n"
+    "tasks, a backlog of 10000000 and 1000000 threads. Appendix C has the details.";
+
+static const char examples[] =
+    "  How many are refused with no queue, and with a short one?\n"
+    "    poollab simulate --rate 30 --core 4 --max 4 --queue 0 --versus queue=16\n"
+    "  How long is Tomcat busy after the load stops?\n"
+    "    poollab simulate --preset tomcat --rate 100 --task-time 5s --duration 20s\n"
+    "  Does a retry storm outlive the stall that began it?\n"
+    "    poollab simulate --core 4 --max 4 --rate 100 --task-time 25ms --stall 2s \\\n"
+    "      --timeout 200ms --attempts 4 --versus queue=16 --plot\n"
+    "  What does jitter do for 200 clients who come at once?\n"
+    "    poollab simulate --core 4 --max 4 --queue 16 --task-time 25ms --rate 0 \\\n"
+    "      --burst 200 --attempts 4 --versus jitter=yes\n";
+
+/* Options as they were typed, with times in seconds. */
+struct typed {
+    double task_time, duration, step;
+    double timeout, retry_delay, drop_after;
+    double at, burst_over, stall, slow, slow_factor;
+    size_t seed;
+    const char *dist, *versus;
+};
+
+/* The options that --versus may change, besides the pool's: none moves an arrival. */
+#define RESPONSE_OPTIONS(typed, config)                                                \
+    {"timeout", "a client leaves after this long, but its task stays [never]",         \
+     .seconds = &(typed).timeout},                                                     \
+        {"attempts", "how often a client tries, if refused or timed out [1]",          \
+         .count = &(config).attempts, .least = 1, .most = SIM_MOST_ATTEMPTS},          \
+        {"retry-delay", "the pause before it tries again [1s]",                        \
+         .seconds = &(typed).retry_delay},                                             \
+        {"jitter", "make each pause anything from 0 to twice that",                    \
+         .flag = &(config).jitter},                                                    \
+    {                                                                                  \
+        "drop-after", "threads skip a task that has waited longer than this [never]",  \
+            .seconds = &(typed).drop_after                                             \
+    }
+
+static void require(bool holds, const char *otherwise)
+{
+    if (!holds)
+        die(EXIT_BAD_INPUT, "%s", otherwise);
+}
+
+static int64_t time_or(double seconds, int64_t fallback)
+{
+    return seconds == NOT_GIVEN ? fallback : sim_round(seconds * (double)SIM_SECOND);
+}
+
+static int64_t positive_time_or(const char *name, double seconds, int64_t fallback)
+{
+    if (seconds != NOT_GIVEN && seconds < 1e-6)
+        die(EXIT_BAD_INPUT, "--%s: must be at least 1us", name);
+    return time_or(seconds, fallback);
+}
+
+static void apply_responses(const struct typed *typed, struct sim_config *config)
+{
+    config->timeout = positive_time_or("timeout", typed->timeout, 0);
+    config->drop_after = positive_time_or("drop-after", typed->drop_after, 0);
+    config->retry_delay = time_or(typed->retry_delay, config->retry_delay);
+}
+
+static void apply_trouble(const struct typed *typed, struct sim_config *config)
+{
+    require(typed->stall == NOT_GIVEN || typed->slow == NOT_GIVEN,
+            "--stall and --slow: choose one");
+    config->slow_for = positive_time_or("stall", typed->stall, 0) +
+                       positive_time_or("slow", typed->slow, 0);
+    if (typed->slow != NOT_GIVEN)
+        config->slow_factor = typed->slow_factor == NOT_GIVEN ? 10 : typed->slow_factor;
+    else
+        require(typed->slow_factor == NOT_GIVEN, "--slow-factor: needs --slow TIME");
+    if (typed->slow != NOT_GIVEN &&
+        (config->slow_factor <= 1 || config->slow_factor > MOST_SLOW_FACTOR))
+        die(EXIT_BAD_INPUT, "--slow-factor: must be above 1 and at most %d",
+            MOST_SLOW_FACTOR);
+
+    config->burst_over = time_or(typed->burst_over, 0);
+    require(config->burst || typed->burst_over == NOT_GIVEN,
+            "--burst-over: needs --burst N");
+    require(sim_has_trouble(config) || typed->at == NOT_GIVEN,
+            "--at: needs --burst, --stall or --slow");
+}
+
+/* Unless told otherwise, leave time to see the pool both before and after trouble. */
+static void apply_timing(const struct typed *typed, struct sim_config *config)
+{
+    int64_t duration = positive_time_or("duration", typed->duration, config->duration);
+
+    if (duration < config->duration)
+        config->trouble_at = duration / 6;
+    config->trouble_at = time_or(typed->at, config->rate > 0 ? config->trouble_at : 0);
+    if (typed->duration == NOT_GIVEN)
+        duration += load_trouble_end(config) - sim_defaults().trouble_at;
+    config->duration = duration;
+    if (sim_has_trouble(config) && load_trouble_end(config) > duration)
+        die(EXIT_BAD_INPUT, "--duration: must reach the end of the trouble, at %s",
+            time_phrase(load_trouble_end(config)).text);
+    config->step = positive_time_or("step", typed->step, 0);
+}
+
+static void apply_load(const struct typed *typed, struct sim_config *config)
+{
+    int dist = find_word(typed->dist, dist_names);
+
+    require(dist >= 0, "--task-dist: expected fixed, exponential or lognormal");
+    require(config->rate > 0 || config->burst,
+            "--rate: must be above 0, unless there is a --burst");
+    config->task_dist = (enum sim_dist)dist;
+    config->task_time =
+        positive_time_or("task-time", typed->task_time, config->task_time);
+    config->seed = typed->seed;
+}
+
+static void read_line(int argc, char **argv, struct command_line command,
+                      struct comparison *comparison)
+{
+    const char *text[KEY_COUNT];
+
+    command.pool_text = text;
+    options_parse(argc, argv, command);
+    if (text[KEY_PRESET] &&
+        strncasecmp(text[KEY_PRESET], "tomcat", strlen("tomcat")) == 0)
+        comparison->names_tomcat = true;
+}
+
+/* Reads "queue=16 jitter=yes", or "--queue 16 --jitter", as a second command line. */
+static void apply_versus(struct typed typed, struct comparison *comparison)
+{
+    struct sim_config *config = &comparison->configs[1];
+    const struct own_option own[] = {RESPONSE_OPTIONS(typed, *config), {0}};
+    const char *separators = " ,\t\r\n";
+    char words[MOST_VERSUS_WORDS][MOST_VERSUS_WORD_BYTES] = {"simulate"};
+    char *argv[MOST_VERSUS_WORDS + 1] = {words[0]};
+    int argc = 1;
+
+    for (const char *rest = typed.versus; *(rest += strspn(rest, separators));) {
+        size_t length = strcspn(rest, separators);
+        bool add_dashes =
+            *rest != '-' && (argc == 1 || memchr(rest, '=', length) ||
+                             *argv[argc - 1] != '-' || strchr(argv[argc - 1], '='));
+
+        require(argc < MOST_VERSUS_WORDS && length + 2 < MOST_VERSUS_WORD_BYTES,
+                "--versus: too long");
+        snprintf(words[argc], sizeof words[argc], "%s%.*s", add_dashes ? "--" : "",
+                 (int)length, rest);
+        argv[argc] = words[argc];
+        argc++;
+        rest += length;
+    }
+    require(argc > 1, "--versus: expected settings, such as 'max=16 queue=0'");
+    read_line(argc, argv,
+              (struct command_line){
+                  .usage = "poollab simulate --versus 'KEY=VALUE...'",
+                  .pool = &config->pool,
+                  .own = own,
+                  .unknown = "--versus changes only the pool, timeout, attempts, "
+                             "retry-delay, jitter and drop-after",
+              },
+              comparison);
+    apply_responses(&typed, config);
+}
+
+static void read_typed(int argc, char **argv, struct typed *typed,
+                       struct comparison *comparison)
+{
+    struct sim_config *config = &comparison->configs[0];
+    const struct own_option own[] = {
+        {"rate", "clients a second, arriving at random (Poisson) [50]",
+         .number = &config->rate},
+        {"task-time", "how long a task takes, on average [100ms]",
+         .seconds = &typed->task_time},
+        {"task-dist", "fixed, exponential or lognormal (a long tail) [fixed]",
+         .text = &typed->dist},
+        {"duration", "how long clients keep coming [1m, longer with trouble]",
+         .seconds = &typed->duration},
+        {"seed", "another number gives other arrivals [1]", .count = &typed->seed,
+         .most = EXECUTOR_UNBOUNDED},
+        RESPONSE_OPTIONS(*typed, *config),
+        {"burst", "trouble: this many extra clients come at once",
+         .count = &config->burst, .least = 1, .most = SIM_MOST_BACKLOG},
+        {"burst-over", "spread them over this long instead",
+         .seconds = &typed->burst_over},
+        {"stall", "trouble: no task makes any progress for this long",
+         .seconds = &typed->stall},
+        {"slow", "trouble: tasks go slowly for this long", .seconds = &typed->slow},
+        {"slow-factor", "how many times slower [10]", .number = &typed->slow_factor},
+        {"at", "when trouble starts [10s; sooner in a short run or at rate 0]",
+         .seconds = &typed->at},
+        {"versus", "compare with other settings, such as 'max=16 queue=0'",
+         .text = &typed->versus},
+        {"plot", "also draw the run", .flag = &comparison->plot},
+        {"json", "print the report as JSON", .flag = &comparison->json},
+        {"csv", "print the timeline as CSV", .flag = &comparison->csv},
+        {"step", "the time in each row of --csv [about 100 rows]",
+         .seconds = &typed->step},
+        {0},
+    };
+
+    read_line(
+        argc, argv,
+        (struct command_line){
+            .usage = usage, .examples = examples, .pool = &config->pool, .own = own},
+        comparison);
+}
+
+struct comparison simulate_options(int argc, char **argv)
+{
+    struct comparison comparison = {.count = 1, .configs = {sim_defaults()}};
+    struct sim_config *first = &comparison.configs[0];
+    struct sim_config *second = &comparison.configs[1];
+    struct typed typed = {
+        .task_time = NOT_GIVEN,
+        .duration = NOT_GIVEN,
+        .step = NOT_GIVEN,
+        .timeout = NOT_GIVEN,
+        .retry_delay = NOT_GIVEN,
+        .drop_after = NOT_GIVEN,
+        .at = NOT_GIVEN,
+        .burst_over = NOT_GIVEN,
+        .stall = NOT_GIVEN,
+        .slow = NOT_GIVEN,
+        .slow_factor = NOT_GIVEN,
+        .seed = first->seed,
+        .dist = dist_names[first->task_dist],
+    };
+
+    read_typed(argc, argv, &typed, &comparison);
+    require(comparison.json + comparison.csv + comparison.plot <= 1,
+            "--json, --csv and --plot: choose one");
+    require(comparison.csv || typed.step == NOT_GIVEN, "--step: needs --csv");
+    apply_load(&typed, first);
+    apply_responses(&typed, first);
+    apply_trouble(&typed, first);
+    apply_timing(&typed, first);
+    if (typed.versus) {
+        *second = *first;
+        apply_versus(typed, &comparison);
+        comparison.count = 2;
+    }
+    require(first->attempts > 1 || second->attempts > 1 ||
+                !(first->jitter || second->jitter || typed.retry_delay != NOT_GIVEN),
+            "--jitter and --retry-delay: need --attempts above 1");
+
+    /* Refuse the second run before spending any time on the first. */
+    for (size_t i = 0; i < comparison.count; i++)
+        if (sim_problem(&comparison.configs[i]))
+            die(EXIT_BAD_INPUT, "%s: %s", i == 0 ? "simulate" : "--versus",
+                sim_problem(&comparison.configs[i]));
+    return comparison;
+}

@@ -1,0 +1,89 @@
+# From the programs to the pages: outputs, figures, and the rendered book.
+
+CAPTURE = BUILD=$(BUILD) CHAPTERS='$(CHAPTERS)' sh code/tools/capture.sh
+PAGE = $(if $(CH),$(call select,$(PAGES)))
+.PHONY: output verify
+
+output: programs ## capture the programs' outputs and refresh the chapters' blocks
+	@$(CAPTURE) write $(PAGE)
+
+verify: programs ## [CH=4]: check that the book prints what the programs print
+	@$(CAPTURE) verify $(PAGE)
+
+# Figures and the playground's WebAssembly are committed, so only contributors need
+# Graphviz, gnuplot, clang and lld.
+# They are always redrawn: a checkout's timestamps say nothing about what is stale.
+
+FIGURE_SOURCES := $(wildcard chapters/figures/*-*.dot chapters/figures/*-*.gp)
+FIGURES_DRAWN := $(patsubst chapters/%,$(BUILD)/%.svg,$(basename $(FIGURE_SOURCES)))
+FIGURES_DRAWN += $(BUILD)/figures/playground-wasm.js
+
+.PHONY: figures redraw
+
+$(BUILD)/figures/%.svg: redraw
+	@mkdir -p $(@D)
+	@code/tools/draw.sh $(filter chapters/figures/$*.%,$(FIGURE_SOURCES)) >$@
+
+$(BUILD)/figures/playground-wasm.js: redraw
+	@mkdir -p $(@D)
+	@code/tools/wasm.sh >$@
+
+figures: $(FIGURES_DRAWN) ## redraw output/figures, and compile the playground
+	@mkdir -p output/figures
+	@for new in $^; do old=output/figures/$${new##*/}; \
+	    cmp -s $$new $$old || { cp $$new $$old && echo "drew $$old"; } || exit; \
+	done
+
+# The book in three formats, side by side in one directory. html.lua lists in book.d every
+# file it read, so that a change to a figure or a linked source rebuilds the HTML, and a
+# change to anything else does not.
+
+BOOK_CHAPTERS := $(sort $(wildcard chapters/*.md))
+BOOK_THEME := $(wildcard $(addprefix chapters/theme/*.,lua html css js svg yaml))
+
+# The directory is a prerequisite because adding or removing a chapter touches it.
+BOOK_SOURCES := chapters/. $(BOOK_CHAPTERS) $(BOOK_THEME) code/tools/book.mk
+
+# With its usual small nursery, pandoc spends much of its time collecting garbage.
+render = BOOK_CHAPTERS='$(BOOK_CHAPTERS)' pandoc +RTS -A64m -RTS --from markdown </dev/null \
+	--metadata-file chapters/theme/book.yaml --lua-filter chapters/theme/$(1)
+
+.PHONY: book pdf epub render-again
+
+book: $(BUILD)/book/index.html ## render the HTML book
+	@echo "The book is at file://$(abspath $<)"
+
+pdf: $(BUILD)/book/workbook.pdf ## render the book as a PDF (needs setup-dev)
+	@echo "The PDF is at $(abspath $<)"
+
+epub: $(BUILD)/book/workbook.epub ## render the book as an EPUB
+	@echo "The EPUB is at $(abspath $<)"
+
+$(BUILD)/book/index.html: $(BOOK_SOURCES)
+	@$(call need,pandoc,setup)
+	@mkdir -p $(@D)
+	@rm -f $(addprefix $(@D)/*.,html css js svg)
+	@cp $(filter-out %/print.css %/volume.css %/emblem.svg,$(filter %.css %.js %.svg,$(BOOK_THEME))) $(@D)
+	@BOOK_DIR='$(@D)' $(call render,html.lua) --to plain >/dev/null
+	@cat $(BUILD)/book.problems >&2
+
+$(BUILD)/book/workbook.pdf: $(BOOK_SOURCES) $(wildcard output/figures/*.svg)
+	@$(call need,pandoc,setup)
+	@$(call need,weasyprint,setup-dev)
+	@mkdir -p $(@D)
+	@$(call render,volume.lua) --toc --toc-depth 2 --wrap none \
+	    --template chapters/theme/print.html --output $(BUILD)/print.html
+	@weasyprint --base-url . $(BUILD)/print.html $@
+
+$(BUILD)/book/workbook.epub: $(BOOK_SOURCES) $(wildcard output/figures/*.svg)
+	@$(call need,pandoc,setup)
+	@mkdir -p $(@D)
+	@$(call render,volume.lua) --toc --toc-depth 2 --css chapters/theme/volume.css \
+	    --variable highlighting-css= --output $@
+
+-include $(BUILD)/book.d
+
+# An input that has gone, or a problem last time, also calls for a new book.
+BOOK_PRESENT := $(wildcard $(BOOK_INPUTS))
+$(BUILD)/book/index.html: $(BOOK_PRESENT) \
+	$(if $(filter-out $(BOOK_PRESENT),$(BOOK_INPUTS))$(BOOK_HAS_PROBLEMS),render-again)

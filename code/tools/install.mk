@@ -1,0 +1,68 @@
+# Installing the library and the tools, and the source archive. A tool joins in with
+# `TOOLS += name` in its own .mk file.
+
+VERSION := 1.0.0
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+INCLUDEDIR ?= $(PREFIX)/include
+LIBDIR ?= $(PREFIX)/lib
+
+SONAME := libexecutor.so.$(firstword $(subst ., ,$(VERSION)))
+SHARED := libexecutor.so.$(VERSION)
+DIST := bounded-$(VERSION)
+SHIPPED := $(BUILD)/shipped
+SHIPPED_OBJECTS := $(patsubst code/executor/%.c,$(SHIPPED)/%.o,$(wildcard code/executor/*.c))
+
+# Only executor.h makes a name visible. In position-independent code, a thread-local
+# normally costs a call to __tls_get_addr, which may allocate, and aborts if it cannot.
+# With initial-exec it is two loads; glibc keeps spare room so that dlopen still works.
+SHIPPED_FLAGS := -fPIC -fvisibility=hidden -ftls-model=initial-exec
+
+# executor.pc would point nowhere if these were relative.
+need_absolute = $(foreach name,PREFIX BINDIR INCLUDEDIR LIBDIR, \
+	$(if $(filter-out /%,$(firstword $($(name)))), \
+	$(error $(name)=$($(name)): must be an absolute path)))
+
+# A sed command that fills in @NAME@, with spaces escaped for pkg-config.
+fill_in = -e 's|@$(1)@|$(subst $() ,\\ ,$(subst &,\&,$($(1))))|'
+
+.PHONY: install uninstall dist
+
+install: $(SHIPPED)/libexecutor.a $(SHIPPED)/$(SHARED) $(TOOLS:%=$(BUILD)/bin/%)
+install: ## [PREFIX=/usr/local]: install the library, its header and the tools
+	@$(need_absolute)
+	@umask 022 && mkdir -p "$(DESTDIR)$(BINDIR)" "$(DESTDIR)$(INCLUDEDIR)" \
+		"$(DESTDIR)$(LIBDIR)/pkgconfig"
+	install -m 644 code/executor/executor.h "$(DESTDIR)$(INCLUDEDIR)"
+	install -m 644 $(SHIPPED)/libexecutor.a $(SHIPPED)/$(SHARED) "$(DESTDIR)$(LIBDIR)"
+	ln -sf $(SHARED) "$(DESTDIR)$(LIBDIR)/$(SONAME)"
+	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libexecutor.so"
+	@sed $(foreach name,PREFIX INCLUDEDIR LIBDIR VERSION,$(call fill_in,$(name))) \
+		code/executor/executor.pc.in >"$(DESTDIR)$(LIBDIR)/pkgconfig/executor.pc"
+	@chmod 644 "$(DESTDIR)$(LIBDIR)/pkgconfig/executor.pc"
+	install -m 755 $(TOOLS:%=$(BUILD)/bin/%) "$(DESTDIR)$(BINDIR)"
+	@$(if $(DESTDIR),,echo "If a program cannot find $(SONAME), run ldconfig as root" \
+		"or set LD_LIBRARY_PATH=$(LIBDIR)")
+
+uninstall: ## [PREFIX=/usr/local]: remove the files that install put there
+	@$(need_absolute)
+	rm -f "$(DESTDIR)$(INCLUDEDIR)/executor.h" $(TOOLS:%="$(DESTDIR)$(BINDIR)/%")
+	rm -f $(foreach file,libexecutor.a libexecutor.so $(SONAME) $(SHARED) \
+		pkgconfig/executor.pc,"$(DESTDIR)$(LIBDIR)/$(file)")
+
+dist: ## write a source archive under build/
+	@mkdir -p $(BUILD)
+	@tar -czf $(BUILD)/$(DIST).tar.gz --sort=name --owner=0 --group=0 --numeric-owner \
+		--transform='s|^|$(DIST)/|S' Makefile README.md chapters code output tests \
+		$(wildcard .ci .clang-* .editorconfig .gitattributes .github .gitignore)
+	@echo $(BUILD)/$(DIST).tar.gz
+
+$(SHIPPED)/%.o: code/executor/%.c $(wildcard code/executor/*.h code/executor/internal/*.h)
+	@mkdir -p $(@D)
+	@$(CC) $(LANGUAGE) $(WARNINGS) $(SHIPPED_FLAGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+
+$(SHIPPED)/libexecutor.a: $(SHIPPED_OBJECTS)
+	@$(archive)
+
+$(SHIPPED)/$(SHARED): $(SHIPPED_OBJECTS)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -pthread -Wl,-soname,$(SONAME) -o $@ $^

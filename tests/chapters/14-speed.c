@@ -1,0 +1,152 @@
+/* Chapter 14: the library wakes few workers and strands no task; nor do the two pools
+ * on the way to it. */
+#include "examples/pools/two-lock-pool.h"
+#include "harness/harness.h"
+#include "must.h"
+#include "stage/stage.h"
+
+enum {
+    WORKERS = 8,
+    SUBMITTERS = 4,
+    TASKS = 5000, /* enough to make a ring grow several times */
+    ROUNDS = 50,
+};
+
+/* Each test of a pool runs twice, once with each value of `two_locks`. */
+static bool two_locks;
+static struct stack_pool stack;
+static struct two_lock_pool two_lock;
+
+static int start(size_t workers)
+{
+    return two_locks ? two_lock_start(&two_lock, workers)
+                     : stack_start(&stack, workers);
+}
+
+static void submit(void (*run)(void *), void *arg)
+{
+    if (two_locks ? two_lock_submit(&two_lock, run, arg)
+                  : stack_submit(&stack, run, arg))
+        must(EXECUTOR_NO_MEMORY);
+}
+
+static void stop(void)
+{
+    if (two_locks)
+        two_lock_stop(&two_lock);
+    else
+        stack_stop(&stack);
+}
+
+static int turns_taken;
+
+static void note_turn(void *turn)
+{
+    *(int *)turn = ++turns_taken;
+}
+
+TEST(tasks_keep_their_order_while_the_ring_grows)
+{
+    static int turns[TASKS];
+    struct gate gate = {0};
+
+    turns_taken = 0;
+    must_start(start(1));
+    submit(wait_at_gate, &gate);
+    for (int i = 0; i < TASKS; i++)
+        submit(note_turn, &turns[i]);
+    gate_open(&gate);
+    stop();
+    for (int i = 0; i < TASKS; i++)
+        assert_int_equal(turns[i], i + 1);
+}
+
+static atomic_int times_run[TASKS];
+
+static void count_run(void *count)
+{
+    ++*(atomic_int *)count;
+}
+
+static void *submit_each_task(void *unused)
+{
+    for (int i = 0; i < TASKS; i++)
+        submit(count_run, &times_run[i]);
+    return unused;
+}
+
+TEST(each_submit_runs_exactly_once)
+{
+    pthread_t submitters[SUBMITTERS];
+
+    must_start(start(WORKERS));
+    for (int i = 0; i < SUBMITTERS; i++)
+        must_start(pthread_create(&submitters[i], NULL, submit_each_task, NULL));
+    for (int i = 0; i < SUBMITTERS; i++)
+        pthread_join(submitters[i], NULL);
+    stop();
+    for (int i = 0; i < TASKS; i++)
+        assert_int_equal(atomic_exchange(&times_run[i], 0), SUBMITTERS);
+}
+
+static void meet(void *barrier)
+{
+    pthread_barrier_wait(barrier);
+}
+
+/* No task ends until all have started. A missed wake-up is left to the watchdog. */
+TEST(no_task_waits_behind_a_blocked_one)
+{
+    pthread_barrier_t everyone;
+
+    pthread_barrier_init(&everyone, NULL, WORKERS + 1);
+    must_start(start(WORKERS));
+    for (int round = 0; round < ROUNDS; round++) {
+        for (int i = 0; i < WORKERS; i++)
+            submit(meet, &everyone);
+        meet(&everyone);
+    }
+    stop();
+    pthread_barrier_destroy(&everyone);
+}
+
+TEST(a_pool_needs_a_worker)
+{
+    assert_int_equal(start(0), EINVAL);
+}
+
+/* The columns are workers, tasks started, wake-ups, and wake-ups for nothing. */
+TEST(a_burst_wakes_two_workers_however_many_sleep)
+{
+    const char *burst = printed_by("14-speed", "A burst of tiny tasks");
+
+    assert_contains(burst, "chapter 2 8 1000 8 7\nlibrary 8 1000 2 1\n");
+    assert_contains(burst, "chapter 2 200 1000 200 199\nlibrary 200 1000 2 1\n");
+}
+
+TEST(every_wake_up_that_is_needed_is_sent)
+{
+    assert_contains(printed_by("14-speed", "Tasks that block"), "library 8 8 8 0\n");
+    assert_contains(printed_by("14-speed", "A trickle"), "library 8 100 100 0\n");
+    assert_contains(printed_by("14-speed", "Three slow tasks first"),
+                    "library 200 1000 5 1\n");
+}
+
+int main(void)
+{
+    const struct CMUnitTest chapter_14[] = {
+        WATCHED(a_burst_wakes_two_workers_however_many_sleep),
+        WATCHED(every_wake_up_that_is_needed_is_sent),
+    };
+    const struct CMUnitTest pool[] = {
+        WATCHED(tasks_keep_their_order_while_the_ring_grows),
+        WATCHED(each_submit_runs_exactly_once),
+        WATCHED(no_task_waits_behind_a_blocked_one),
+        WATCHED(a_pool_needs_a_worker),
+    };
+    int failed = cmocka_run_group_tests(chapter_14, NULL, NULL);
+
+    failed += cmocka_run_group_tests_name("stack pool", pool, NULL, NULL);
+    two_locks = true;
+    return failed + cmocka_run_group_tests_name("two-lock pool", pool, NULL, NULL);
+}

@@ -1,0 +1,165 @@
+# The slow checks. Each is a target of its own, and `make check` runs them side by side.
+
+STRICT := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
+	-Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wwrite-strings -Werror
+# The reader's answers to the exercises are not ours to lint.
+C_FILES := $(shell find code tests -name '*.[ch]' ! -path 'code/exercises/[0-9]*')
+TIDY := $(addprefix tidy/,$(filter %.c,$(C_FILES)))
+
+# More builds, all with warnings as errors: make $(call variant,tsan) TARGET.
+gcc_flags := CC=gcc CFLAGS='-O2 -g'
+clang_flags := CC=clang CFLAGS='-O0 -g'
+tsan_flags := CC=clang CFLAGS='-O1 -g -fsanitize=thread'
+asan_flags := CC=gcc CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+coverage_flags := CC=gcc CFLAGS='-O0 -g --coverage -fprofile-update=atomic'
+variant = BUILD=$(BUILD)/$(1) WARNINGS='$(STRICT)' $($(1)_flags)
+
+# The longest come first, so that the short ones fill in at the end.
+CHECKS := check-gcc check-clang check-tsan check-asan lint coverage check-install
+CHECKS += check-java check-bench check-exercises
+CHECKS += check-server-asan check-server-tsan check-curl-retry check-alerts check-prometheus
+CHECKS += check-page check-playground check-search check-screens
+CHECKS += check-pdf check-epub check-commands check-book check-contents check-verify check-figures
+.PHONY: check $(CHECKS) $(TIDY) repeat stress stress-once soak measure-coverage server-once
+
+check: ## the slow checks: lint, two compilers, sanitizers and more (needs setup-dev)
+	@$(MAKE) -j$$(nproc) --output-sync=recurse $(CHECKS)
+	@echo "check: all passed"
+
+lint: $(TIDY) ## clang-format, clang-tidy and shellcheck
+	@clang-format --dry-run --Werror $(C_FILES)
+	@shellcheck -x -s sh .ci/run .ci/setup $$(find chapters code tests -name '*.sh')
+	@echo "lint: clean"
+
+$(TIDY): tidy/%:
+	@report=$$(clang-tidy --quiet $* -- $(LANGUAGE) $(INCLUDES) -Itests $(TIDY_FLAGS) 2>&1) || \
+		{ echo "$$report"; exit 1; }
+
+check-gcc check-clang: check-%:
+	@$(MAKE) $(call variant,$*) test stress-once repeat
+
+check-tsan check-asan: check-%:
+	@$(MAKE) $(call variant,$*) suites stress-once repeat RUNS=1 SANITIZED=yes
+
+RUNS := 10
+repeat: programs ## [RUNS=10]: check that each program prints the same bytes every time
+	@SANITIZED=$(SANITIZED) sh tests/book/repeat.sh $(RUNS) \
+		$(addprefix $(BUILD)/bin/,$(call select,$(CHAPTERS)))
+
+check-verify: programs
+	@BUILD=$(abspath $(BUILD)) sh tests/book/verify-can-fail.sh
+
+# Stress tests. `make check` runs stress-once inside its own three builds.
+
+STRESS_SECONDS := 5
+SOAK_TASKS := 100000000
+# A sanitizer that aborts lets the program name the seed.
+STRESS := TSAN_OPTIONS="halt_on_error=1 abort_on_error=1 $$TSAN_OPTIONS" \
+	ASAN_OPTIONS="abort_on_error=1 $$ASAN_OPTIONS" \
+	UBSAN_OPTIONS="abort_on_error=1 $$UBSAN_OPTIONS" $(BUILD)/tests/stress
+
+stress: ## [SEED=n]: race the executor at -O2 and under the sanitizers
+	@$(MAKE) $(call variant,gcc) stress-once
+	@$(MAKE) $(call variant,tsan) stress-once
+	@$(MAKE) $(call variant,asan) stress-once
+
+stress-once: $(BUILD)/tests/stress
+	@$(STRESS) $(STRESS_SECONDS) 0 $(SEED)
+
+soak: $(BUILD)/tests/stress ## the stress test, until 100 million tasks have run
+	@$(STRESS) 0 $(SOAK_TASKS) $(SEED)
+
+LEAST_COVERAGE := 95
+
+coverage: ## line coverage of code/executor by its own suites; fails under 95%
+	@$(MAKE) $(call variant,coverage) measure-coverage
+
+measure-coverage: $(filter $(BUILD)/tests/executor/%,$(SUITE_PROGRAMS))
+	@find $(BUILD) -name '*.gcda' -delete
+	@for suite in $^; do report=$$($$suite 2>&1) || { echo "$$report"; exit 1; }; done
+	@LC_ALL=C gcov --no-output $(call objects,code/executor/*.c) | \
+		awk -v least=$(LEAST_COVERAGE) -f tests/executor/coverage.awk
+
+check-install: dist
+	@sh tests/external/install/check.sh $(BUILD)/$(DIST).tar.gz
+
+# The live comparison with the JDK's and Tomcat's executors; appendix D explains it.
+
+TOMCAT_JARS ?= /usr/share/java/tomcat10-util.jar:/usr/share/java/tomcat10-juli.jar
+JAVA_SEED = $(or $(SEED),1)
+SCENARIOS ?= 500
+
+check-java: $(BUILD)/java/Compare.class $(BUILD)/bin/poollab ## [SEED=1 SCENARIOS=500]: compare with the real JDK and Tomcat
+	@java -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -cp $(BUILD)/java:$(TOMCAT_JARS) \
+		Compare $(BUILD)/bin/poollab tests/scenarios $(JAVA_SEED) $(SCENARIOS)
+
+$(BUILD)/java/Compare.class: $(wildcard tests/external/java/*.java)
+	@command -v javac >/dev/null || \
+		{ echo "java: no javac; run make setup-dev" >&2; exit 1; }
+	@javac -Xlint:all,-serial,-path -Werror -cp $(TOMCAT_JARS) -d $(@D) $^
+
+# poolserve on real sockets, under each sanitizer. These have builds of their own because
+# `make check` runs them beside check-asan and check-tsan.
+
+check-server-asan check-server-tsan: check-server-%:
+	@$(MAKE) $(call variant,$*) BUILD=$(BUILD)/server-$* server-once
+
+server-once: $(BUILD)/bin/poolserve
+	@BUILD=$(BUILD) sh tests/server/sockets.sh
+	@BUILD=$(BUILD) sh tests/server/streams.sh
+	@BUILD=$(BUILD) sh tests/server/load.sh
+	@BUILD=$(BUILD) sh tests/server/load.sh --queue 20 --reject discard-oldest
+
+check-curl-retry: $(BUILD)/bin/poolserve
+	@BUILD=$(BUILD) sh tests/server/curl-retry.sh
+
+# The metrics and the alert rules, judged by Prometheus's own tools.
+
+# Where `make setup-dev` unpacks them on a machine that has none.
+WITH_PROMETHEUS := PATH="$(CURDIR)/.tools/bin:$$PATH"
+
+check-alerts: $(BUILD)/bin/12-metrics ## prove chapter 12's tables of which alert fires when
+	@$(WITH_PROMETHEUS) sh tests/external/prometheus/alerts.sh $<
+
+check-prometheus: poolserve ## have a real Prometheus scrape poolserve and fire an alert
+	@$(WITH_PROMETHEUS) BUILD=$(BUILD) sh tests/external/prometheus/live.sh
+
+# The pages, in a real browser.
+
+check-page: $(BUILD)/bin/poolserve
+	@BUILD=$(BUILD) sh tests/external/browser/page.sh
+
+check-playground check-search check-screens: check-%: $(BUILD)/book/index.html
+	@BOOK=$(abspath $(<D)) sh tests/external/browser/$*.sh
+
+# Checks of the book itself: that it is whole, its commands run and its pages open.
+
+check-contents: ## fail if a chapter lacks a part, or the README has a broken link
+	@BOOK_CHAPTERS='README.md $(BOOK_CHAPTERS)' pandoc --from markdown --to plain \
+	    --lua-filter tests/book/contents.lua </dev/null
+
+check-commands: programs $(MARKING) $(BUILD)/book/index.html ## run the commands that the book prints
+	@BUILD=$(BUILD) TOMCAT_JARS='$(TOMCAT_JARS)' sh tests/book/commands.sh README.md $(BOOK_CHAPTERS)
+
+check-pdf: $(BUILD)/book/workbook.pdf
+	@$(call need,pdftotext,setup-dev)
+	@pdftotext -bbox $< - | awk -f tests/book/margins.awk
+
+# Debian's epubcheck is a bare jar, which not every system can start by itself.
+check-epub: $(BUILD)/book/workbook.epub
+	@$(call need,epubcheck,setup-dev)
+	@java -jar "$$(command -v epubcheck)" --quiet --failonwarnings $<
+	@echo "check-epub: no errors or warnings"
+
+check-book: $(BUILD)/book/index.html ## fail on a broken link, or a figure without its text
+	@if [ -s $(BUILD)/book.problems ]; then cat $(BUILD)/book.problems >&2; exit 1; fi
+
+check-figures: $(FIGURES_DRAWN) ## fail if a committed figure is stale
+	@status=0; \
+	for new in $^; do old=output/figures/$${new##*/}; \
+	    cmp -s $$new $$old || { echo "$$old is stale or missing: run make figures"; status=1; }; \
+	done >&2; \
+	for old in $(filter-out $(^:$(BUILD)/%=output/%),$(wildcard output/figures/*)); do \
+	    echo "$$old has no source in chapters/figures: delete it"; status=1; \
+	done >&2; \
+	exit $$status

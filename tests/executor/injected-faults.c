@@ -1,0 +1,301 @@
+/* Promise 5. Each life cycle is played with the first allocation failing, then the
+ * second, and so on until one is played with no fault; then again for thread starts;
+ * and all of that again with faults that last. */
+#include "executor/inject/inject.h"
+#include "harness/pools.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum {
+    LONG_QUEUE = 1100, /* several of the buffer's blocks */
+};
+
+struct life {
+    struct executor_config config;
+    size_t tasks;
+    size_t resize_to; /* both limits, once the tasks are in; or 0 */
+    bool futures;
+};
+
+static struct entry {
+    struct job job;
+    struct executor_future *future;
+    bool taken;
+} entries[LONG_QUEUE];
+
+static struct call blocked[3];
+static struct tally captures, releases;
+static enum executor_status fault_kind;
+static size_t fault_number;
+static bool lasting, stop_now;
+
+/* A call fails if, and only if, it met a fault, and says which. Returns its success. */
+static bool succeeded(enum executor_status status)
+{
+    if (status == EXECUTOR_NO_THREAD)
+        assert_int_equal(errno, EAGAIN);
+    assert_status(status, fault_met());
+    return status == EXECUTOR_OK;
+}
+
+static int job_call(void *job, void **value)
+{
+    job_run(job);
+    *value = job;
+    return 0;
+}
+
+static bool try_submit(struct executor *pool, struct entry *entry, bool as_future)
+{
+    struct executor_stats before = executor_get_stats(pool);
+
+    if (succeeded(as_future ? executor_call(pool, job_call, &entry->job, &entry->future)
+                            : executor_submit(pool, job_run, &entry->job, job_done)))
+        return true;
+    assert_null(entry->future);
+    assert_stat(pool, accepted, before.accepted);
+    assert_stat(pool, rejected, before.rejected);
+    assert_stat(pool, discarded, before.discarded);
+    assert_stat(pool, threads_started, before.threads_started);
+    return false;
+}
+
+static void submit_all(struct executor *pool, const struct life *life)
+{
+    for (struct entry *entry = entries; entry < entries + life->tasks; entry++) {
+        entry->taken = try_submit(pool, entry, life->futures);
+        if (!entry->taken)
+            entry->taken = try_submit(pool, entry, life->futures);
+        assert_true(entry->taken || lasting);
+    }
+}
+
+static enum executor_status submit_blocking(struct call *call)
+{
+    enum executor_status status =
+        executor_submit(call->pool, job_run, &call->job, job_done);
+
+    return status == fault_met() ? status : EXECUTOR_INVALID;
+}
+
+static enum executor_outcome outcome_of(struct entry *entry)
+{
+    struct executor_result result;
+
+    if (!entry->future) {
+        assert_ended(&entry->job, entry->job.outcome);
+        return entry->job.outcome;
+    }
+    assert_ok(executor_future_wait(entry->future, 0, &result));
+    assert_int_equal(tally_read(&entry->job.starts), result.outcome == EXECUTOR_RAN);
+    executor_future_release(entry->future);
+    return result.outcome;
+}
+
+static void stop_and_audit(struct executor *pool, size_t tasks)
+{
+    size_t allocations = usage_now().allocations;
+    size_t ended[EXECUTOR_CANCELLED + 1] = {0};
+
+    if (stop_now)
+        executor_shutdown_now(pool, NULL, NULL);
+    else
+        executor_shutdown(pool);
+    for (size_t i = tasks; i-- > 0;)
+        gate_open(&entries[i].job.gate);
+    assert_ok(executor_await(pool, EXECUTOR_FOREVER));
+    struct executor_stats stats = executor_get_stats(pool);
+    assert_ok(executor_destroy(pool));
+    assert_int_equal(usage_now().allocations, allocations);
+
+    for (struct entry *entry = entries; entry < entries + tasks; entry++)
+        if (entry->taken)
+            ended[outcome_of(entry)]++;
+        else
+            assert_untouched(&entry->job);
+    assert_int_equal(stats.completed, ended[EXECUTOR_RAN]);
+    assert_int_equal(stats.discarded, ended[EXECUTOR_DISCARDED]);
+    assert_int_equal(stats.handed_back, ended[EXECUTOR_HANDED_BACK]);
+}
+
+static void play(const struct life *life)
+{
+    struct executor *pool;
+
+    memset(entries, 0, sizeof entries);
+    if (!succeeded(executor_create(&pool, &life->config))) {
+        assert_null(pool);
+        return;
+    }
+    submit_all(pool, life);
+    if (life->resize_to) {
+        succeeded(executor_resize(pool, life->resize_to, life->resize_to));
+        assert_stat(pool, core_threads, life->resize_to);
+    }
+    stop_and_audit(pool, life->tasks);
+}
+
+static struct tally parks, retirements;
+
+/* Holds a woken submitter until the worker has left, or it might reuse that thread. */
+static bool park_past_retirement(void *data, struct executor_parker *parker,
+                                 int64_t deadline)
+{
+    bool is_submitter = executor_thread_name() == NULL;
+
+    tally_add(&parks);
+    bool woken = executor_system_clock().park(data, parker, deadline);
+    if (is_submitter)
+        tally_await(&retirements, 1);
+    return woken;
+}
+
+/* A submitter that is woken and then fails must pass its turn to the next. */
+static void play_blocked(const struct life *life)
+{
+    struct executor_config config = life->config;
+    pthread_t submitters[COUNT_OF(blocked)];
+    struct job first = {0};
+
+    parks = retirements = (struct tally){0};
+    config.clock.park = park_past_retirement;
+    config.on_thread_stop = tally_add;
+    config.thread_data = &retirements;
+    inject(EXECUTOR_OK, 0, false);
+    struct executor *pool = plain_pool(config);
+    assert_ok(job_submit(pool, &first));
+    inject(fault_kind, fault_number, lasting);
+    for (size_t i = 0; i < COUNT_OF(blocked); i++) {
+        blocked[i] =
+            (struct call){.make = submit_blocking, .pool = pool, .job.gate.open = true};
+        submitters[i] = stage_start_thread(call_run, &blocked[i]);
+    }
+    tally_await(&parks, COUNT_OF(blocked));
+    gate_open(&first.gate);
+    for (size_t i = 0; i < COUNT_OF(blocked); i++)
+        pthread_join(submitters[i], NULL);
+    assert_ok(executor_destroy(pool));
+
+    for (size_t i = 0; i < COUNT_OF(blocked); i++) {
+        assert_int_not_equal(blocked[i].status, EXECUTOR_INVALID);
+        if (blocked[i].status == EXECUTOR_OK)
+            assert_ended(&blocked[i].job, EXECUTOR_RAN);
+        else
+            assert_untouched(&blocked[i].job);
+    }
+}
+
+static void fail_each_call(void (*player)(const struct life *), struct life life)
+{
+    for (int variant = 0; variant < 8; variant++) {
+        fault_kind = variant & 1 ? EXECUTOR_NO_THREAD : EXECUTOR_NO_MEMORY;
+        lasting = variant & 2;
+        stop_now = variant & 4;
+        fault_number = 0;
+        do {
+            inject(fault_kind, ++fault_number, lasting);
+            player(&life);
+            assert_int_equal(usage_now().blocks_held, 0);
+            assert_int_equal(usage_now().threads_unjoined, 0);
+            assert_int_equal(tally_read(&releases), tally_read(&captures));
+        } while (usage_now().faults > 0);
+        assert_true(fault_number > 1); /* or the linker has not wrapped anything */
+    }
+}
+
+TEST(prestart_undoes_itself)
+{
+    struct life life = {.config = threads_first_pool(4, 6, 2), .tasks = 8};
+
+    life.config.prestart = true;
+    fail_each_call(play, life);
+}
+
+TEST(growth_in_either_order_loses_nothing)
+{
+    fail_each_call(play,
+                   (struct life){.config = queue_first_pool(2, 5, 3), .tasks = 8});
+    fail_each_call(play,
+                   (struct life){.config = threads_first_pool(0, 5, 3), .tasks = 8});
+}
+
+TEST(a_long_queue_survives_a_block_that_cannot_be_had)
+{
+    struct executor_config config = queue_first_pool(1, 1, EXECUTOR_UNBOUNDED);
+
+    fail_each_call(play, (struct life){.config = config, .tasks = LONG_QUEUE});
+}
+
+TEST(discard_oldest_drops_nothing_for_a_task_it_cannot_queue)
+{
+    struct life life = {.config = queue_first_pool(1, 1, 200), .tasks = LONG_QUEUE};
+
+    life.config.policy = EXECUTOR_DISCARD_OLDEST;
+    fail_each_call(play, life);
+}
+
+TEST(a_blocked_submitter_that_fails_strands_no_other)
+{
+    struct life life = {.config = queue_first_pool(0, 1, 0)};
+
+    life.config.keep_alive_ms = 0; /* so the first worker leaves when idle */
+    life.config.policy = EXECUTOR_BLOCK;
+    fail_each_call(play_blocked, life);
+}
+
+TEST(a_resize_that_cannot_start_threads_leaves_the_tasks_queued)
+{
+    fail_each_call(
+        play,
+        (struct life){.config = queue_first_pool(1, 1, 8), .tasks = 7, .resize_to = 5});
+}
+
+static bool capture(void **context, void *data)
+{
+    *context = data;
+    tally_add(&captures);
+    return true;
+}
+
+static void *swap(void *context, void *data)
+{
+    (void)data;
+    return context;
+}
+
+static void release(void *context, void *data)
+{
+    (void)context;
+    (void)data;
+    errno = 0; /* must not hide why a thread was refused */
+    tally_add(&releases);
+}
+
+TEST(futures_and_context_are_let_go_whichever_step_fails)
+{
+    struct life life = {.config = queue_first_pool(1, 3, 2), .tasks = 8};
+
+    life.config.policy = EXECUTOR_DISCARD_OLDEST;
+    life.futures = true;
+    fail_each_call(play, life);
+    life.config.context = (struct executor_context){capture, swap, release, NULL};
+    fail_each_call(play, life);
+    life.futures = false;
+    fail_each_call(play, life);
+}
+
+int main(void)
+{
+    const struct CMUnitTest faults[] = {
+        WATCHED(prestart_undoes_itself),
+        WATCHED(growth_in_either_order_loses_nothing),
+        WATCHED(a_long_queue_survives_a_block_that_cannot_be_had),
+        WATCHED(discard_oldest_drops_nothing_for_a_task_it_cannot_queue),
+        WATCHED(a_blocked_submitter_that_fails_strands_no_other),
+        WATCHED(a_resize_that_cannot_start_threads_leaves_the_tasks_queued),
+        WATCHED(futures_and_context_are_let_go_whichever_step_fails),
+    };
+
+    return run_pool_tests(faults);
+}

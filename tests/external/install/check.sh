@@ -1,0 +1,142 @@
+#!/bin/sh
+# Usage: check.sh ARCHIVE. Uses the source archive as a stranger would: outside the
+# checkout, with no git, and with none of the calling make's settings.
+# shellcheck disable=SC2046 # pkg-config prints several words on purpose
+set -eu
+unset MAKEFLAGS MFLAGS MAKELEVEL BUILD DESTDIR PREFIX BINDIR INCLUDEDIR LIBDIR
+unset CFLAGS LDFLAGS LD_LIBRARY_PATH
+export LC_ALL=C
+checkout=$PWD
+archive=$(realpath "$1")
+name=$(basename "$archive" .tar.gz)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+source=$work/$name
+hello=$source/code/examples/standalone/hello.c
+prefix=$work/prefix
+lib=$prefix/lib
+export PKG_CONFIG_LIBDIR="$lib/pkgconfig"
+cd "$work"
+tar -xzf "$archive"
+
+# Fails, and shows the lines, if standard input has any.
+none() {
+    ! grep .
+}
+
+files_under() {
+    (cd "$1" && find . ! -type d | sort)
+}
+
+runs_like_hello() {
+    timeout 60 "$@" >actual
+    echo 'squares: 1 4 9 16' | diff - actual
+}
+
+a_plain_copy_compiles() {
+    cp -R "$source/code/executor" copy
+    cp "$hello" copy
+    (cd copy && cc -I. ./*.c -o default && cc -std=c11 -Wall -Werror -I. ./*.c -o c11)
+    runs_like_hello copy/default
+    runs_like_hello copy/c11
+}
+
+the_archive_is_whole() {
+    tar -tzf "$archive" | sort >listed
+    if [ -e "$checkout/.git" ]; then
+        git -C "$checkout" ls-files >tracked
+        sed "s|^|$name/|" tracked | sort | comm -23 - listed | none
+    fi
+    make -C "$source" dist
+    tar -tzf "$source/build/$name.tar.gz" | sort | diff listed -
+}
+
+it_installs() {
+    make -C "$source" install PREFIX="$prefix"
+    "$prefix/bin/poollab" --help
+    test "$(pkg-config --modversion executor)" = "${name##*-}"
+}
+
+the_shared_library_links() {
+    cc "$hello" $(pkg-config --cflags --libs executor) -o shared
+    readelf -d shared | grep 'NEEDED.*\[libexecutor\.so\.[0-9]*\]'
+    runs_like_hello env LD_LIBRARY_PATH="$lib" ./shared
+}
+
+the_static_library_links() {
+    cc -static "$hello" $(pkg-config --static --cflags --libs executor) -o static
+    runs_like_hello ./static
+}
+
+the_static_library_fits_in_a_shared_object() {
+    cc -shared -Wl,-z,text,--whole-archive "$lib/libexecutor.a" \
+        -Wl,--no-whole-archive -o libplugin.so
+    cc "$hello" -I"$prefix/include" ./libplugin.so -o plugged
+    runs_like_hello ./plugged
+}
+
+cpp_can_use_it() {
+    c++ -std=c++11 -Wall -Wextra -Wpedantic -Werror "$source/tests/external/install/user.cpp" \
+        $(pkg-config --cflags --libs executor) -o user
+    LD_LIBRARY_PATH=$lib timeout 60 ./user
+}
+
+it_exports_the_header_and_no_more() {
+    cc -E -P "$prefix/include/executor.h" | grep -o 'executor_[a-z_]*(' | tr -d '(' |
+        grep -v '_fn$' | sort -u >declared
+    nm -D --defined-only -j "$lib/libexecutor.so" | sort | diff declared -
+    # Visibility hides nothing from a static link, so inner names need the prefix too.
+    nm -g --defined-only -j "$lib/libexecutor.a" | grep -v '^executor_' | none
+}
+
+# The presets hold pointers, so they are in .data.rel.ro: read-only once loaded.
+its_only_state_is_one_cheap_thread_local() {
+    nm -f sysv --defined-only "$lib/libexecutor.a" | tr -d ' ' |
+        awk -F'|' '$4 ~ /OBJECT|TLS/ && $7 !~ /^\.(rodata|data\.rel\.ro)/ {
+            print $4, $1 }' >state
+    echo 'TLS current_worker' | diff - state
+    nm -D "$lib/libexecutor.so" | grep __tls_get_addr | none
+}
+
+uninstall_removes_only_its_own() {
+    touch "$lib/libexecutor-other.so"
+    make -C "$source" uninstall PREFIX="$prefix"
+    test "$(files_under "$prefix")" = ./lib/libexecutor-other.so
+}
+
+a_packager_can_stage_it() {
+    stage="$work/a stage"
+    set -- -C "$source" DESTDIR="$stage" PREFIX="$work/usr" LIBDIR="$work/usr/lib64"
+    make "$@" install
+    test ! -e "$work/usr"
+    test -f "$stage$work/usr/lib64/libexecutor.so"
+    grep -Fx "libdir=$work/usr/lib64" "$stage$work/usr/lib64/pkgconfig/executor.pc"
+    make "$@" uninstall
+    files_under "$stage" | none
+}
+
+a_relative_prefix_is_refused() {
+    make -C "$source" install PREFIX=here 2>&1 | grep 'must be an absolute path'
+    test ! -e "$source/here"
+}
+
+the_archive_passes_a_chapter() {
+    make -C "$source" suite-04-growth verify CH=4
+}
+
+passed=0
+for check in a_plain_copy_compiles the_archive_is_whole it_installs \
+    the_shared_library_links the_static_library_links \
+    the_static_library_fits_in_a_shared_object cpp_can_use_it \
+    it_exports_the_header_and_no_more its_only_state_is_one_cheap_thread_local \
+    uninstall_removes_only_its_own a_packager_can_stage_it \
+    a_relative_prefix_is_refused the_archive_passes_a_chapter; do
+    # Not `( ... ) || fail`: in a condition, the shell would ignore set -e.
+    set +e
+    (set -ex && "$check") >log 2>&1
+    status=$?
+    set -e
+    [ "$status" -eq 0 ] || { cat log && echo "install: failed: $check" && exit 1; }
+    passed=$((passed + 1))
+done
+echo "install: $passed passed, 0 failed"

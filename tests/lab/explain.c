@@ -1,0 +1,224 @@
+/* poollab explain: its task numbers are the real executor's, and it reads each
+ * original's settings as the original does. */
+#include "cli/settings.h"
+#include "harness/harness.h"
+#include "stage/trial.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* On one line, so that the tests do not depend on where the text wraps. */
+static const char *explained(const char *arguments)
+{
+    return run_command("poollab explain %s | tr '\\n' ' '", arguments).out;
+}
+
+static size_t number_after(const char *text, const char *phrase)
+{
+    const char *found = strstr(text, phrase);
+
+    return found ? strtoul(found + strlen(phrase), NULL, 10) : 0;
+}
+
+static void compare_with_a_real_pool(struct executor_config config)
+{
+    size_t queues = 0, grows = 0, refuses = 0, tasks = 12;
+    struct trial *trial = trial_begin(config, tasks);
+
+    for (size_t id = 1; id <= tasks; id++) {
+        enum result result = trial_submit(trial);
+        size_t threads = executor_get_stats(trial->pool).threads;
+
+        if (!queues && result == RESULT_QUEUED)
+            queues = id;
+        if (!grows && threads > config.core_threads && threads > 1)
+            grows = id;
+        if (!refuses && result == RESULT_REJECTED)
+            refuses = id;
+    }
+    trial_end(trial);
+
+    const char *text =
+        run_command("poollab explain --core %zu --max %zu --queue %zu --growth %s "
+                    "--prestart=%s",
+                    config.core_threads, config.max_threads, config.queue_capacity,
+                    growth_names[config.growth], config.prestart ? "yes" : "no")
+            .out;
+    size_t said_to_grow = number_after(text, "grows past core at task ");
+    assert_int_equal(number_after(text, "starts to queue at task "), queues);
+    assert_int_equal(number_after(text, "refuses from task "), refuses);
+    assert_int_equal(said_to_grow == 1 ? 2 : said_to_grow, grows); /* 1 if core is 0 */
+}
+
+TEST(the_task_numbers_are_those_of_a_real_pool)
+{
+    const size_t queues[] = {0, 1, 3, EXECUTOR_UNBOUNDED};
+
+    for (size_t core = 0; core <= 2; core++) {
+        for (size_t max = core ? core : 1; max <= 4; max++) {
+            for (size_t i = 0; i < 16; i++) {
+                struct executor_config config = jdk_pool(core, max, queues[i % 4]);
+
+                config.growth = i & 4 ? EXECUTOR_THREADS_FIRST : EXECUTOR_QUEUE_FIRST;
+                config.prestart = i & 8;
+                compare_with_a_real_pool(config);
+            }
+        }
+    }
+}
+
+TEST(every_spelling_of_one_pool_gives_the_same_numbers)
+{
+    const char *const spellings[] = {
+        "--core 4 --max 12 --queue 5",
+        "core=4 max=12 --queue 5",
+        "core-size=4 max-size=12 queue-capacity=5",
+        "core-size: 4 max-size: 12 queue-capacity: 5",
+        "pool.coreSize=4 --spring.task.execution.pool.max-size=12 queueCapacity=5",
+        "SPRING_TASK_EXECUTION_POOL_CORESIZE=4 MAX_SIZE=12 -Dpool.queue-capacity=5",
+        "corePoolSize=4 maxPoolSize=12 queueCapacity=5 threadNamePrefix=task-",
+        "corePoolSize=4, maximumPoolSize=12, 'workQueue=ArrayBlockingQueue<>(5)'",
+    };
+
+    for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++) {
+        const char *text = explained(spellings[i]);
+
+        assert_int_equal(number_after(text, "starts to queue at task "), 5);
+        assert_int_equal(number_after(text, "grows past core at task "), 10);
+        assert_int_equal(number_after(text, "refuses from task "), 18);
+    }
+}
+
+TEST(each_original_reads_its_settings_in_its_own_way)
+{
+    const char *const cases[][2] = {
+        {"max-size=12", "preset spring-boot, inferred"},
+        {"max-size=12", "core 8 the default max 12 from max-size=12"},
+        {"max-size=12", "stays at 8 threads"},
+        {"maxPoolSize=12", "stays at 1 thread."},
+        {"core-size=0 max-size=2", "stays at 1 thread."},
+        {"maximumPoolSize=12", "preset jdk-fixed, inferred"},
+        {"--maxThreads=50", "max 50 from maxThreads=50"},
+        {"maxThreads=5", "core 5 lowered to the maximum"},
+        {"'<Executor maxThreads=\"50\"/>'", "core 25 the default max 50"},
+        {"'<Connector executor=\"web\" maxThreads=\"50\"/>'", "max 200 the default"},
+        {"queue-capacity=-1 max-size=9", "refuses from task 10"},
+        {"queue-capacity=0", "every task from task 9, with no limit"},
+        {"server.tomcat.threads.max-queue-capacity=0", "queue unbounded the default"},
+        {"server.tomcat.accept-count=5", "It is not the task queue"},
+        {"maxThreads=300 maxConnections=100", "stops accepting at 100"},
+        {"maxConnections=-1", "connections unbounded from"},
+        {"server.tomcat.max-connections=-1", "connections 8192 the default"},
+        {"maxThreads=9", "a closed socket"},
+        {"workQueue=4 handler=CallerRunsPolicy", "Check who submits"},
+        {"max-size=9 request-timeout: 5m", "request-timeout is not a pool setting"},
+        {"spring.datasource.hikari.maximum-pool-size=9", "not a pool setting"},
+        {"SERVER_PORT=80 a.list=x,y max-size=9", "max 9 from max-size=9"},
+        {"--preset spring-boot server.tomcat.threads.max=9", "a different pool"},
+        {"max-size=9 server.tomcat.threads.max=90", "describe two pools"},
+        {"spring.threads.virtual.enabled=true max-size=9", "no pool to size"},
+        {"virtual.enabled=true concurrency-limit=4",
+         "blocks the submitter from task 5"},
+        {"simple.concurrency-limit=4", "It applies only with"},
+        {"await-termination=true", "does not wait at all"},
+        {"await-termination-period=30", "shutdown wait 30 ms"},
+        {"pool.keep-alive=2500", "keep-alive 2 s"},
+        {"pool.keep-alive=PT2M", "keep-alive 120 s"},
+        {"--preset spring-boot --core-timeout=no", "core time-out no from"},
+        {"max-size=9 queue-capacity=2000000000", "refuses from task 2000000010"},
+    };
+
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        assert_contains(explained(cases[i][0]), cases[i][1]);
+}
+
+TEST(tomcat_reaches_its_maximum)
+{
+    const char *text = explained("server.tomcat.threads.max=400");
+
+    assert_contains(text, "has 400 threads at task 400");
+    assert_null(strstr(text, "do nothing"));
+}
+
+TEST(yaml_is_read_by_its_indentation)
+{
+    const char *text = explained("'spring:\n"
+                                 "  profiles:\n"
+                                 "    include:\n"
+                                 "      - mail\n"
+                                 "  application:\n"
+                                 "    name: two words\n"
+                                 "  task.execution:   # the pool\n"
+                                 "    pool:\n"
+                                 "      max-size: 12\n"
+                                 "server:\n"
+                                 "  tomcat:\n"
+                                 "    threads:\n"
+                                 "      max: 50'");
+
+    assert_contains(text, "spring.application.name is not a pool setting");
+    assert_contains(text, "max 12 from spring.task.execution.pool.max-size=12");
+    assert_contains(text, "max 50 from server.tomcat.threads.max=50");
+}
+
+/* Prints each block of Boot's YAML or Tomcat's XML, and a zero byte after it. */
+#define BOOKS_SETTINGS                                                                 \
+    "awk '/^```/ { if (block ~ "                                                       \
+    "/^(#[^\\n]*\\n)*(spring|server|management|<Ex|<Conn)/) "                          \
+    "printf \"%s%c\", block, 0; block = \"\"; typed = /yaml|xml|properties/; next } "  \
+    "typed { block = block $0 \"\\n\" }' chapters/*.md"
+
+TEST(every_block_of_settings_in_the_book_is_accepted)
+{
+    struct command all =
+        run_command("%s | xargs -0 -n 1 poollab explain", BOOKS_SETTINGS);
+
+    assert_string_equal(all.err, "");
+    assert_int_equal(all.status, 0);
+    assert_contains(all.out, "from spring.task.execution.pool.queue-capacity=");
+    assert_contains(all.out, "from maxThreads=");
+}
+
+TEST(mistakes_are_named)
+{
+    const char *const cases[][2] = {
+        {"", "needs a preset or a setting"},
+        {"maxThread=4", "the nearest is maxThreads"},
+        {"pool.core-sise=4", "the nearest is pool.core-size"},
+        {"spring: task: execution: pool: core-size: 4", "nested YAML"},
+        {"spring.task.execution.pool.threads=4", "unknown key"},
+        {"spring.task.executon.pool.core-size=4", "unknown key"},
+        {"application.yml", "if it is a file"},
+        {"maxConnections=-5", "only -1 means no limit"},
+        {"core-size", "needs a value"},
+        {"core-size=-1", "core-size=-1: expected"},
+        {"max-size=NaN", "max-size=NaN: expected"},
+        {"max-size=99999999999", "too large"},
+        {"max-size=4", "core is above max (core 8"},
+        {"--preset tomcat max=0", "max is 0"},
+        {"--preset tomcat --core 9 --max 4", "core is above max"},
+        {"maxQueueSize=0", "at least 1 task"},
+        {"--preset spring-boot --keep-alive 5", "with its unit"},
+        {"pool.keep-alive=60", "as milliseconds"},
+        {"'maxThreads=\"4'", "closing quote"},
+        {"--preset jetty", "expected spring-simple"},
+        {"max-size=9 maxThreads=9 core=2", "could be for either"},
+    };
+
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        assert_bad_input(run_command("poollab explain %s", cases[i][0]), cases[i][1]);
+}
+
+int main(void)
+{
+    const struct CMUnitTest explain[] = {
+        WATCHED(the_task_numbers_are_those_of_a_real_pool),
+        WATCHED(every_spelling_of_one_pool_gives_the_same_numbers),
+        WATCHED(each_original_reads_its_settings_in_its_own_way),
+        WATCHED(tomcat_reaches_its_maximum),
+        WATCHED(yaml_is_read_by_its_indentation),
+        WATCHED(every_block_of_settings_in_the_book_is_accepted),
+        WATCHED(mistakes_are_named),
+    };
+    return cmocka_run_group_tests(explain, NULL, NULL);
+}
