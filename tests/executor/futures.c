@@ -1,43 +1,43 @@
 /* Futures: waiting for a result, whatever the policy does with the task. */
-#include "harness/errands.h"
+#include "harness/futures.h"
 
 TEST(every_waiter_wakes_and_the_result_can_be_read_again)
 {
     struct executor *pool = stage_create_pool(queue_first_pool(1, 1, 0));
-    struct errand errand = {.error = FAILURE};
+    struct future_job task = {.error = FAILURE};
 
-    errands_send(pool, &errand, 1);
-    struct waiter first = waiter_for(&errand, EXECUTOR_FOREVER);
-    struct waiter second = waiter_for(&errand, 100);
+    future_jobs_submit(pool, &task, 1);
+    struct waiter first = waiter_for(&task, EXECUTOR_FOREVER);
+    struct waiter second = waiter_for(&task, 100);
     call_start(&first.call);
     call_start(&second.call);
     assert_waiting(&first.call);
     assert_waiting(&second.call);
-    errand_finish(&errand);
+    future_job_finish(&task);
     assert_returned(&first.call, EXECUTOR_OK);
     assert_returned(&second.call, EXECUTOR_OK);
-    assert_result(&errand, EXECUTOR_RAN);
-    assert_result(&errand, EXECUTOR_RAN);
-    errands_end(pool, &errand, 1);
+    assert_result(&task, EXECUTOR_RAN);
+    assert_result(&task, EXECUTOR_RAN);
+    future_jobs_end(pool, &task, 1);
 }
 
 TEST(a_wait_ends_at_its_time_out_and_the_task_carries_on)
 {
     struct executor *pool = stage_create_pool(queue_first_pool(1, 1, 0));
-    struct errand errand = {0};
+    struct future_job task = {0};
 
-    errands_send(pool, &errand, 1);
-    assert_status(executor_future_wait(errand.future, -1, NULL), EXECUTOR_TIMED_OUT);
-    struct waiter waiter = waiter_for(&errand, 100);
+    future_jobs_submit(pool, &task, 1);
+    assert_status(executor_future_wait(task.future, -1, NULL), EXECUTOR_TIMED_OUT);
+    struct waiter waiter = waiter_for(&task, 100);
     call_start(&waiter.call);
     stage_advance(99);
     assert_waiting(&waiter.call);
     stage_advance(1);
     assert_returned(&waiter.call, EXECUTOR_TIMED_OUT);
-    errand_finish(&errand);
-    assert_result(&errand, EXECUTOR_RAN);
-    assert_false(errand.saw_stop);
-    errands_end(pool, &errand, 1);
+    future_job_finish(&task);
+    assert_result(&task, EXECUTOR_RAN);
+    assert_false(task.saw_stop);
+    future_jobs_end(pool, &task, 1);
 }
 
 TEST(a_slot_is_free_by_the_time_its_future_completes)
@@ -63,17 +63,17 @@ TEST(a_refused_call_gives_no_future)
 
     for (size_t i = 0; i < COUNT_OF(policies); i++) {
         struct executor_config config = queue_first_pool(1, 1, 0);
-        struct errand errand = {0};
+        struct future_job task = {0};
 
         config.policy = policies[i];
         config.block_timeout_ms = 0;
         struct executor *pool = stage_create_pool(config);
         assert_call_refused(pool, NULL, EXECUTOR_INVALID);
-        errands_send(pool, &errand, 1);
+        future_jobs_submit(pool, &task, 1);
         assert_call_refused(pool, return_nothing, EXECUTOR_FULL);
         executor_shutdown(pool);
         assert_call_refused(pool, return_nothing, EXECUTOR_SHUT_DOWN);
-        errands_end(pool, &errand, 1);
+        future_jobs_end(pool, &task, 1);
     }
 }
 
@@ -81,25 +81,25 @@ TEST(a_future_completes_under_every_policy_that_takes_the_task)
 {
     for (size_t i = 0; i < COUNT_OF(overflows); i++) {
         struct executor_config config = queue_first_pool(1, 1, 1);
-        struct errand errands[4] = {[1].job.gate = {true}, [2].job.gate = {true}};
+        struct future_job tasks[4] = {[1].job.gate = {true}, [2].job.gate = {true}};
 
         config.policy = overflows[i].policy;
         struct executor *pool = stage_create_pool(config);
-        errands_send(pool, errands, 2);
-        struct waiter waiter = waiter_for(&errands[1], EXECUTOR_FOREVER);
+        future_jobs_submit(pool, tasks, 2);
+        struct waiter waiter = waiter_for(&tasks[1], EXECUTOR_FOREVER);
         call_start(&waiter.call);
-        errands_send(pool, &errands[2], 1);
+        future_jobs_submit(pool, &tasks[2], 1);
         executor_shutdown(pool);
-        errands_send(pool, &errands[3], 1);
-        assert_result(&errands[3], EXECUTOR_DISCARDED);
-        errand_finish(&errands[0]);
+        future_jobs_submit(pool, &tasks[3], 1);
+        assert_result(&tasks[3], EXECUTOR_DISCARDED);
+        future_job_finish(&tasks[0]);
         assert_returned(&waiter.call, EXECUTOR_OK);
-        assert_result(&errands[1], overflows[i].second);
-        assert_result(&errands[2], overflows[i].third);
-        assert_int_equal(executor_future_cancel(errands[2].future),
+        assert_result(&tasks[1], overflows[i].second);
+        assert_result(&tasks[2], overflows[i].third);
+        assert_int_equal(executor_future_cancel(tasks[2].future),
                          overflows[i].third != EXECUTOR_RAN);
-        assert_result(&errands[2], overflows[i].third);
-        errands_end(pool, errands, COUNT_OF(errands));
+        assert_result(&tasks[2], overflows[i].third);
+        future_jobs_end(pool, tasks, COUNT_OF(tasks));
     }
 }
 
@@ -111,17 +111,17 @@ static enum executor_status call_and_let_go(struct call *call)
 TEST(a_blocked_call_goes_in_when_there_is_room)
 {
     struct executor_config config = queue_first_pool(1, 1, 0);
-    struct errand errand = {0};
+    struct future_job task = {0};
 
     config.policy = EXECUTOR_BLOCK;
     struct call call = {.make = call_and_let_go, .pool = stage_create_pool(config)};
-    errands_send(call.pool, &errand, 1);
+    future_jobs_submit(call.pool, &task, 1);
     call_start(&call);
     assert_waiting(&call);
-    errand_finish(&errand);
+    future_job_finish(&task);
     assert_returned(&call, EXECUTOR_OK);
     assert_stat(call.pool, completed, 2);
-    errands_end(call.pool, &errand, 1);
+    future_jobs_end(call.pool, &task, 1);
 }
 
 static enum executor_status forward(struct executor_task task, enum executor_status why,
@@ -135,23 +135,23 @@ TEST(a_future_follows_its_task_to_another_pool_and_outlives_both)
 {
     struct executor *spare = stage_create_pool(queue_first_pool(1, 1, 0));
     struct executor_config config = queue_first_pool(1, 1, 0);
-    struct errand errand = {.job.gate = {true}, .sleep_ms = EXECUTOR_FOREVER};
+    struct future_job task = {.job.gate = {true}, .sleep_ms = EXECUTOR_FOREVER};
 
     config.policy = EXECUTOR_CALLBACK;
     config.on_reject = forward;
     config.reject_data = spare;
     struct executor *pool = stage_create_pool(config);
     executor_shutdown(pool);
-    errands_send(pool, &errand, 1);
+    future_jobs_submit(pool, &task, 1);
     assert_call_refused(pool, return_nothing, EXECUTOR_FULL);
     stage_destroy_pool(pool);
-    assert_pending(&errand);
-    assert_false(executor_future_cancel(errand.future));
+    assert_pending(&task);
+    assert_false(executor_future_cancel(task.future));
     stage_destroy_pool(spare);
-    assert_status(errand.slept, EXECUTOR_STOPPED);
-    assert_false(executor_future_cancel(errand.future));
-    assert_result(&errand, EXECUTOR_RAN);
-    executor_future_release(errand.future);
+    assert_status(task.slept, EXECUTOR_STOPPED);
+    assert_false(executor_future_cancel(task.future));
+    assert_result(&task, EXECUTOR_RAN);
+    executor_future_release(task.future);
 }
 
 int main(void)

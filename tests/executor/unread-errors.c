@@ -1,5 +1,5 @@
 /* Futures whose errors nobody reads. */
-#include "harness/errands.h"
+#include "harness/futures.h"
 
 static struct {
     struct tally times;
@@ -34,48 +34,48 @@ static void assert_heard(size_t times, int error, pthread_t on)
 TEST(an_unread_error_is_heard_by_whoever_lets_go_last)
 {
     struct executor *pool = pool_with_hook();
-    struct errand errands[2] = {{.error = 1}, {.error = 2}};
-    struct errand no_future = {.job.gate = {true}, .error = 3};
+    struct future_job tasks[2] = {{.error = 1}, {.error = 2}};
+    struct future_job no_future = {.job.gate = {true}, .error = 3};
 
-    errands_send(pool, errands, 2);
-    executor_future_release(errands[0].future);
-    errand_finish(&errands[0]);
-    assert_false(errands[0].saw_stop);
-    assert_heard(1, 1, errands[0].job.ran_on);
-    errand_finish(&errands[1]);
-    assert_ok(executor_call(pool, errand_run, &no_future, NULL));
+    future_jobs_submit(pool, tasks, 2);
+    executor_future_release(tasks[0].future);
+    future_job_finish(&tasks[0]);
+    assert_false(tasks[0].saw_stop);
+    assert_heard(1, 1, tasks[0].job.ran_on);
+    future_job_finish(&tasks[1]);
+    assert_ok(executor_call(pool, future_job_run, &no_future, NULL));
     stage_settle();
     assert_heard(2, 3, no_future.job.ran_on);
     assert_stat(pool, failed, 3);
     assert_stat(pool, unread_errors, 2);
     stage_destroy_pool(pool);
-    assert_ok(executor_future_wait(errands[1].future, 0, NULL)); /* reads nothing */
-    executor_future_release(errands[1].future);
+    assert_ok(executor_future_wait(tasks[1].future, 0, NULL)); /* reads nothing */
+    executor_future_release(tasks[1].future);
     assert_heard(3, 2, pthread_self());
 }
 
 TEST(a_read_error_a_success_and_a_cancel_are_not_reported)
 {
     struct executor *pool = pool_with_hook();
-    struct errand errands[3] = {[0].error = FAILURE, [2].error = FAILURE};
+    struct future_job tasks[3] = {[0].error = FAILURE, [2].error = FAILURE};
 
-    errands_send(pool, errands, 3);
-    assert_true(executor_future_cancel(errands[2].future));
-    errand_finish(&errands[0]);
-    assert_result(&errands[0], EXECUTOR_RAN);
+    future_jobs_submit(pool, tasks, 3);
+    assert_true(executor_future_cancel(tasks[2].future));
+    future_job_finish(&tasks[0]);
+    assert_result(&tasks[0], EXECUTOR_RAN);
     assert_stat(pool, failed, 1);
-    errands_end(pool, errands, 3);
+    future_jobs_end(pool, tasks, 3);
     assert_int_equal(tally_read(&heard.times), 0);
 }
 
 TEST(an_unread_error_is_counted_without_a_hook)
 {
     struct executor *pool = stage_create_pool(queue_first_pool(1, 1, 0));
-    struct errand errand = {.job.gate = {true}, .error = FAILURE};
+    struct future_job task = {.job.gate = {true}, .error = FAILURE};
 
-    errands_send(pool, &errand, 1);
+    future_jobs_submit(pool, &task, 1);
     assert_stat(pool, unread_errors, 0);
-    executor_future_release(errand.future);
+    executor_future_release(task.future);
     assert_stat(pool, unread_errors, 1);
     stage_destroy_pool(pool);
 }
