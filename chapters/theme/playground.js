@@ -15,17 +15,17 @@
   const MOST_PLACES = 24; // a row of empty or queued places is cut short after this many
   const MOST_ENDED = 4;
 
-  // In the order of enum model_result: its name in a trace, its colour, its words, and
+  // For each result of a submit, by its name in a trace: its colour, its words, and
   // the heading under which a task that ends this way is listed.
-  const RESULTS = [
-    ["new-thread", "running", "gets a new thread"],
-    ["idle-thread", "running", "starts at once"],
-    ["queued", "waiting", "waits in the queue"],
-    ["rejected", "lost", "is rejected", "Rejected"],
-    ["ran-on-caller", "caller", "runs on the caller", "Ran on the caller"],
-    ["discarded", "lost", "is silently dropped", "Dropped"],
-    ["displaced", "lost", "pushes out task", "Dropped"],
-  ];
+  const RESULTS = {
+    "new-thread": ["running", "gets a new thread"],
+    "idle-thread": ["running", "starts at once"],
+    "queued": ["waiting", "waits in the queue"],
+    "rejected": ["lost", "is rejected", "Rejected"],
+    "ran-on-caller": ["caller", "runs on the caller", "Ran on the caller"],
+    "discarded": ["lost", "is silently dropped", "Dropped"],
+    "displaced": ["lost", "pushes out task", "Dropped"],
+  };
 
   let steps = []; // what the reader has done; each takes a side and returns its news
   let submitted = 0;
@@ -44,7 +44,8 @@
 
   function submit(side) {
     const task = submitted;
-    const [name, colour, words, heading] = RESULTS[model.submit(side, task)];
+    const name = textAt(model.submit(side, task));
+    const [colour, words, heading] = RESULTS[name];
     const displaced = model.last_displaced(side);
     return {
       result: displaced ? `${name}:${displaced}` : name,

@@ -11,22 +11,29 @@
 static struct sim_config service(size_t threads, size_t queue, double rate,
                                  int64_t task_ms)
 {
-    struct sim_config config = sim_defaults();
+    struct sim_config config = sim_defaults(jdk_pool(threads, threads, queue));
 
-    config.pool = jdk_pool(threads, threads, queue);
     config.rate = rate;
     config.task_time = task_ms * SIM_MS;
     return config;
 }
 
+static struct sim_result simulate(struct sim_config config)
+{
+    struct sim_result result = sim_run(&config);
+
+    if (result.problem)
+        die(EXIT_BAD_INPUT, "simulate: %s", result.problem);
+    return result;
+}
+
 /* For experiments that need the totals and not the timeline. */
 static struct sim_result totals(struct sim_config config)
 {
-    struct sim_result result = sim_run(&config), kept = result;
+    struct sim_result result = simulate(config);
 
     sim_result_free(&result);
-    kept.timeline = NULL;
-    return kept;
+    return result;
 }
 
 static double percent(uint64_t part, uint64_t whole)
@@ -131,7 +138,7 @@ static void stale_work(const char *label, size_t queue, int64_t drop_after_ms)
     config.slow_for = 30 * SIM_SECOND;
     config.duration = 180 * SIM_SECOND;
     config.step = SIM_SECOND;
-    struct sim_result result = sim_run(&config);
+    struct sim_result result = simulate(config);
     struct sim_counts next = sim_between(&result, 40 * SIM_SECOND, 70 * SIM_SECOND);
     printf("%-17s  %7" PRIu64 "  %8" PRIu64 "  %7" PRIu64 "  %10.1f s\n", label,
            next.arrived, next.in_time + next.late, next.in_time,
@@ -154,7 +161,7 @@ static struct sim_config stalled(size_t queue, size_t attempts, bool jitter)
 
 static void retry_storm(const char *label, struct sim_config config)
 {
-    struct sim_result result = sim_run(&config);
+    struct sim_result result = simulate(config);
     struct sim_counts end = sim_between(&result, 50 * SIM_SECOND, 60 * SIM_SECOND);
 
     printf("%-21s  %7" PRIu64 "  %7" PRIu64, label, end.arrived / 10, end.in_time / 10);
@@ -184,7 +191,7 @@ static void storm_timeline(void)
 {
     struct sim_config unbounded = stalled(EXECUTOR_UNBOUNDED, 4, false);
     struct sim_config bounded = stalled(16, 4, false);
-    struct sim_result runs[] = {sim_run(&unbounded), sim_run(&bounded)};
+    struct sim_result runs[] = {simulate(unbounded), simulate(bounded)};
 
     puts("\n== The storm, second by second\n        unbounded         queue of 16");
     puts("second  arrived  in time  arrived  in time");

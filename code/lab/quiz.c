@@ -8,8 +8,9 @@
 
 #include <stdlib.h>
 
-enum twist {
-    NO_TWIST,
+/* What happens between the earlier tasks and the one that is asked about. */
+enum event {
+    NOTHING_HAPPENS,
     ONE_FINISHES,
     ALL_FINISH,
     ALL_FINISH_AND_EXPIRE,
@@ -19,7 +20,7 @@ enum twist {
 struct problem {
     struct executor_config config;
     size_t earlier; /* tasks submitted before the one that is asked about */
-    enum twist twist;
+    enum event event;
 };
 
 /* Each draw has a statement to itself: C leaves the order within one unspecified. */
@@ -40,11 +41,10 @@ static struct executor_config draw_pool(uint64_t *state)
 /* The task that is asked about lands on one of the pool's boundaries. */
 static struct problem draw_problem(uint64_t *state)
 {
-    static const enum twist twists[] = {
-        NO_TWIST,     NO_TWIST,   NO_TWIST,
-        NO_TWIST,     NO_TWIST,   ONE_FINISHES,
-        ONE_FINISHES, ALL_FINISH, ALL_FINISH_AND_EXPIRE,
-        SHUT_DOWN,
+    static const enum event events[] = {
+        NOTHING_HAPPENS,       NOTHING_HAPPENS, NOTHING_HAPPENS, NOTHING_HAPPENS,
+        NOTHING_HAPPENS,       ONE_FINISHES,    ONE_FINISHES,    ALL_FINISH,
+        ALL_FINISH_AND_EXPIRE, SHUT_DOWN,
     };
     struct problem problem = {.config = draw_pool(state)};
     size_t core = problem.config.core_threads, max = problem.config.max_threads;
@@ -55,7 +55,7 @@ static struct problem draw_problem(uint64_t *state)
 
     problem.earlier =
         boundaries[random_below(state, sizeof boundaries / sizeof *boundaries)];
-    problem.twist = twists[random_below(state, sizeof twists / sizeof *twists)];
+    problem.event = events[random_below(state, sizeof events / sizeof *events)];
     if (problem.earlier == 0)
         problem.earlier = 1;
     return problem;
@@ -63,8 +63,8 @@ static struct problem draw_problem(uint64_t *state)
 
 static void print_question(size_t number, const struct problem *problem)
 {
-    static const char *const twists[] = {
-        [NO_TWIST] = "Nothing has finished.",
+    static const char *const events[] = {
+        [NOTHING_HAPPENS] = "Nothing has finished.",
         [ONE_FINISHES] = "Task 1 finishes.",
         [ALL_FINISH] = "All the work finishes.",
         [ALL_FINISH_AND_EXPIRE] = "All the work finishes, and the keep-alive passes.",
@@ -78,21 +78,21 @@ static void print_question(size_t number, const struct problem *problem)
     paragraph(lead.text, "A %s pool has %s, policy %s.", growth_names[config->growth],
               limits_phrase(config).text, policy_names[config->policy]);
     paragraph("     ", "It is given %zu task%s. %s What happens to task %zu?",
-              problem->earlier, plural(problem->earlier), twists[problem->twist],
+              problem->earlier, plural(problem->earlier), events[problem->event],
               problem->earlier + 1);
 }
 
-static void set_the_scene(struct trial *trial, const struct problem *problem)
+static void prepare_pool(struct trial *trial, const struct problem *problem)
 {
     for (size_t i = 0; i < problem->earlier; i++)
         trial_submit(trial);
-    if (problem->twist == ONE_FINISHES)
+    if (problem->event == ONE_FINISHES)
         trial_finish(trial, 1);
-    if (problem->twist == ALL_FINISH || problem->twist == ALL_FINISH_AND_EXPIRE)
+    if (problem->event == ALL_FINISH || problem->event == ALL_FINISH_AND_EXPIRE)
         trial_drain(trial);
-    if (problem->twist == ALL_FINISH_AND_EXPIRE)
+    if (problem->event == ALL_FINISH_AND_EXPIRE)
         stage_advance(problem->config.keep_alive_ms);
-    if (problem->twist == SHUT_DOWN)
+    if (problem->event == SHUT_DOWN)
         executor_shutdown(trial->pool);
     stage_settle();
 }
@@ -134,7 +134,7 @@ static void print_answer(const struct problem *problem)
 {
     struct trial *trial = trial_begin(problem->config, problem->earlier + 1);
 
-    set_the_scene(trial, problem);
+    prepare_pool(trial, problem);
     struct executor_stats before = executor_get_stats(trial->pool);
     enum result result = trial_submit(trial);
 

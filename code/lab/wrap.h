@@ -1,6 +1,6 @@
 /* Printing sentences that fit a terminal. */
-#ifndef WRAP_H
-#define WRAP_H
+#ifndef LAB_WRAP_H
+#define LAB_WRAP_H
 
 #include <stddef.h>
 

@@ -1,6 +1,6 @@
 /* What the book's playground may ask of the model, once both are WebAssembly. There are
- * two pools with the same limits. Only numbers cross to the page; a text crosses as its
- * address. */
+ * two pools with the same limits. The page can receive only numbers, so a string is
+ * returned as its address. */
 #include "sim/model.h"
 
 #define EXPORT __attribute__((visibility("default")))
@@ -16,8 +16,7 @@ enum side {
     SIDES
 };
 
-/* Time stands at NOW, except for the moment when the reader lets the keep-alive pass.
- */
+/* Every step happens at NOW, except expire, which happens one keep-alive later. */
 enum {
     NOW = 0,
     KEEP_ALIVE = 1
@@ -31,14 +30,14 @@ static struct pool {
     size_t queue[MOST_TASKS];
 } pools[SIDES];
 
-/* The page passes what was typed: a fraction, or NaN for a word, arrives as it is. */
+/* The page passes what was typed, which may be a fraction, or NaN for a word. */
 static bool is_whole(double number, double least, double most)
 {
     return number >= least && number <= most && number == (double)(size_t)number;
 }
 
 static const char *problem_with(double core, double max, double queue, bool unbounded,
-                                enum model_policy policy)
+                                enum executor_policy policy)
 {
     if (!is_whole(core, 0, MOST_THREADS))
         return "Core must be a whole number from 0 to " TEXT(MOST_THREADS) ".";
@@ -50,14 +49,14 @@ static const char *problem_with(double core, double max, double queue, bool unbo
         return NULL;
     if (!is_whole(queue, 0, MOST_TASKS))
         return "Queue must be a whole number from 0 to " TEXT(MOST_TASKS) ".";
-    if (policy == MODEL_DISCARD_OLDEST && queue == 0)
+    if (policy == EXECUTOR_DISCARD_OLDEST && queue == 0)
         return "Discard-oldest needs a queue to discard from.";
     return NULL;
 }
 
-/* Makes both pools anew. Returns NULL, or why the settings cannot work. */
+/* Resets both pools. Returns NULL, or why the settings cannot work. */
 EXPORT const char *start(double core, double max, double queue, bool unbounded,
-                         enum model_policy policy)
+                         enum executor_policy policy)
 {
     const char *problem = problem_with(core, max, queue, unbounded, policy);
 
@@ -75,9 +74,9 @@ EXPORT const char *start(double core, double max, double queue, bool unbounded,
             .policy = policy,
             .keep_alive = KEEP_ALIVE,
             .threads = pool->threads,
-            .thread_room = MOST_THREADS + 1,
+            .thread_capacity = MOST_THREADS + 1,
             .queue = pool->queue,
-            .queue_room = MOST_TASKS,
+            .queue_capacity = MOST_TASKS,
         };
     }
     model_prestart(&pools[TOMCAT].model, NOW);
@@ -96,10 +95,11 @@ EXPORT size_t most_tasks(void)
     return MOST_TASKS;
 }
 
-EXPORT enum model_result submit(enum side side, size_t task)
+/* Returns the result's name, as a trace prints it. */
+EXPORT const char *submit(enum side side, size_t task)
 {
     pools[side].last = model_submit(&pools[side].model, task);
-    return pools[side].last.result;
+    return result_names[pools[side].last.result];
 }
 
 EXPORT const char *last_reason(enum side side)

@@ -1,9 +1,9 @@
 /* Random times that are the same everywhere, drawn from the streams of random.h. */
-#ifndef LAB_SIM_DISTRIBUTION_H
-#define LAB_SIM_DISTRIBUTION_H
+#ifndef SIM_DISTRIBUTION_H
+#define SIM_DISTRIBUTION_H
 
+#include "config.h"
 #include "random.h"
-#include "sim.h"
 
 /* Above 0 and below 1. */
 double sim_random_fraction(uint64_t *stream);

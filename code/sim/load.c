@@ -60,7 +60,7 @@ struct client arrivals_take(struct arrivals *arrivals)
     struct client client = {.sent = arrivals_next_time(arrivals), .attempt = 1};
     bool steady = client.sent == arrivals->next_steady;
 
-    client.met_trouble = client.sent <= load_trouble_end(config);
+    client.met_trouble = client.sent <= sim_trouble_end(config);
     client.stream = random_bits(steady ? &arrivals->stream : &arrivals->burst_stream);
     draw_length(config, &client);
     if (steady) {
@@ -106,17 +106,4 @@ int64_t load_end_time(const struct sim_config *config, int64_t start, int64_t le
     if (work_left < spell_does)
         return from + sim_round((double)work_left * config->slow_factor);
     return to + work_left - spell_does;
-}
-
-int64_t load_trouble_end(const struct sim_config *config)
-{
-    int64_t burst_for = config->burst ? config->burst_over : 0;
-
-    return config->trouble_at +
-           (burst_for > config->slow_for ? burst_for : config->slow_for);
-}
-
-bool sim_has_trouble(const struct sim_config *config)
-{
-    return config->burst > 0 || config->slow_for > 0;
 }

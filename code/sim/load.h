@@ -1,9 +1,9 @@
 /* The load: when clients arrive, what they ask for, and how fast work goes. None of it
  * depends on the pool, so two pools can be given exactly the same. */
-#ifndef LAB_SIM_LOAD_H
-#define LAB_SIM_LOAD_H
+#ifndef SIM_LOAD_H
+#define SIM_LOAD_H
 
-#include "sim.h"
+#include "config.h"
 
 /* A client and its current attempt. */
 struct client {
@@ -32,7 +32,5 @@ struct client load_retry(const struct sim_config *config, struct client client,
 
 /* When a task will end, allowing for the slow spell. */
 int64_t load_end_time(const struct sim_config *config, int64_t start, int64_t length);
-
-int64_t load_trouble_end(const struct sim_config *config);
 
 #endif

@@ -39,7 +39,7 @@ static size_t start_thread(struct model *model)
 
     if (slot)
         model->free_slot = model->threads[slot].older;
-    else if (model->slots_used + 1 < model->thread_room)
+    else if (model->slots_used + 1 < model->thread_capacity)
         slot = ++model->slots_used;
     else
         return 0;
@@ -69,7 +69,7 @@ static size_t queue_index(const struct model *model, size_t place)
 {
     size_t index = model->queue_head + place;
 
-    return index < model->queue_room ? index : index - model->queue_room;
+    return index < model->queue_capacity ? index : index - model->queue_capacity;
 }
 
 static size_t take_head(struct model *model)
@@ -80,28 +80,30 @@ static size_t take_head(struct model *model)
     return task;
 }
 
-static enum model_result enqueue(struct model *model, size_t task)
+/* Returns false if the storage is full. */
+static bool enqueue(struct model *model, size_t task)
 {
     size_t queued = rules_queued(model->load);
 
-    if (queued == model->queue_room)
-        return MODEL_NO_STORAGE;
+    if (queued == model->queue_capacity)
+        return false;
     model->queue[queue_index(model, queued)] = task;
     model->load.in_flight++;
-    return MODEL_QUEUED;
+    return true;
 }
 
-static struct model_decision hand_to(struct model *model, size_t thread, size_t task,
-                                     enum model_result result, enum model_reason reason)
+static struct model_decision assign(struct model *model, size_t thread, size_t task,
+                                    enum result result, enum model_reason reason)
 {
     if (!thread)
-        return (struct model_decision){.result = MODEL_NO_STORAGE, .reason = reason};
+        return (struct model_decision){.reason = reason, .no_storage = true};
     model->threads[thread].task = task;
     model->load.in_flight++;
-    return (struct model_decision){result, reason, thread, 0};
+    return (struct model_decision){
+        .result = result, .reason = reason, .thread = thread};
 }
 
-/* The rules have already said "new thread". This only finds the words for it. */
+/* Which of the rules gave VERDICT_NEW_THREAD. */
 static enum model_reason reason_to_grow(const struct model *model)
 {
     if (model->load.threads < model->limits.core)
@@ -116,16 +118,17 @@ static enum model_reason reason_to_grow(const struct model *model)
 static struct model_decision refuse(struct model *model, size_t task,
                                     enum model_reason reason)
 {
-    struct model_decision decision = {.result = MODEL_DISCARDED, .reason = reason};
+    struct model_decision decision = {.result = RESULT_DISCARDED, .reason = reason};
 
-    if (model->policy == MODEL_ABORT) {
-        decision.result = MODEL_REJECTED;
+    if (model->policy == EXECUTOR_ABORT) {
+        decision.result = RESULT_REJECTED;
     } else if (model->shut_down) {
-        decision.result = MODEL_DISCARDED;
-    } else if (model->policy == MODEL_CALLER_RUNS) {
-        decision.result = MODEL_RAN_ON_CALLER;
-    } else if (model->policy == MODEL_DISCARD_OLDEST && rules_queued(model->load) > 0) {
-        decision.result = MODEL_DISPLACED;
+        decision.result = RESULT_DISCARDED;
+    } else if (model->policy == EXECUTOR_CALLER_RUNS) {
+        decision.result = RESULT_RAN_ON_CALLER;
+    } else if (model->policy == EXECUTOR_DISCARD_OLDEST &&
+               rules_queued(model->load) > 0) {
+        decision.result = RESULT_DISPLACED;
         decision.displaced = take_head(model);
         model->load.in_flight--;
         enqueue(model, task);
@@ -154,14 +157,15 @@ struct model_decision model_submit(struct model *model, size_t task)
     case VERDICT_NEW_THREAD: {
         enum model_reason reason = reason_to_grow(model);
 
-        return hand_to(model, start_thread(model), task, MODEL_NEW_THREAD, reason);
+        return assign(model, start_thread(model), task, RESULT_NEW_THREAD, reason);
     }
     case VERDICT_IDLE_THREAD:
-        return hand_to(model, leave_idle(model, newest_idle(model)), task,
-                       MODEL_IDLE_THREAD, BECAUSE_THREAD_IDLE);
+        return assign(model, leave_idle(model, newest_idle(model)), task,
+                      RESULT_IDLE_THREAD, BECAUSE_THREAD_IDLE);
     case VERDICT_QUEUE:
-        return (struct model_decision){.result = enqueue(model, task),
-                                       .reason = BECAUSE_QUEUE_HAS_ROOM};
+        return (struct model_decision){.result = RESULT_QUEUED,
+                                       .reason = BECAUSE_QUEUE_HAS_ROOM,
+                                       .no_storage = !enqueue(model, task)};
     case VERDICT_REFUSE:
         break;
     }
@@ -226,11 +230,11 @@ void model_shutdown_now(struct model *model)
     model_shutdown(model);
 }
 
-enum model_state model_state(const struct model *model)
+enum executor_state model_state(const struct model *model)
 {
     if (!model->shut_down)
-        return MODEL_OPEN;
-    return model->load.threads > 0 ? MODEL_DRAINING : MODEL_TERMINATED;
+        return EXECUTOR_OPEN;
+    return model->load.threads > 0 ? EXECUTOR_DRAINING : EXECUTOR_TERMINATED;
 }
 
 size_t model_queued_task(const struct model *model, size_t place)
@@ -263,19 +267,19 @@ const char *model_reason_text(enum model_reason reason)
     return texts[reason];
 }
 
-void model_move_threads(struct model *model, struct model_thread *to, size_t room)
+void model_move_threads(struct model *model, struct model_thread *to, size_t capacity)
 {
     for (size_t slot = 0; slot <= model->slots_used; slot++)
         to[slot] = model->threads[slot];
     model->threads = to;
-    model->thread_room = room;
+    model->thread_capacity = capacity;
 }
 
-void model_move_queue(struct model *model, size_t *to, size_t room)
+void model_move_queue(struct model *model, size_t *to, size_t capacity)
 {
     for (size_t place = 0; place < rules_queued(model->load); place++)
         to[place] = model_queued_task(model, place);
     model->queue = to;
-    model->queue_room = room;
+    model->queue_capacity = capacity;
     model->queue_head = 0;
 }

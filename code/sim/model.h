@@ -1,32 +1,13 @@
 /* A pool without threads. It keeps track of which task is where, and leaves every
  * decision to the executor's own rules. It needs no libc and allocates nothing, so the
  * same file runs in the simulator and, as WebAssembly, in the playground. */
-#ifndef LAB_MODEL_H
-#define LAB_MODEL_H
+#ifndef SIM_MODEL_H
+#define SIM_MODEL_H
 
 #include "executor/internal/rules.h"
+#include "submit_result.h"
 
-#include <stdint.h>
-
-/* The first four of the executor's policies, in the same order. */
-enum model_policy {
-    MODEL_ABORT,
-    MODEL_CALLER_RUNS,
-    MODEL_DISCARD,
-    MODEL_DISCARD_OLDEST,
-};
-
-/* What a submit did. All but the last are in the order of a trace's results. */
-enum model_result {
-    MODEL_NEW_THREAD,
-    MODEL_IDLE_THREAD,
-    MODEL_QUEUED,
-    MODEL_REJECTED,
-    MODEL_RAN_ON_CALLER,
-    MODEL_DISCARDED,
-    MODEL_DISPLACED,  /* queued, and the oldest queued task was dropped */
-    MODEL_NO_STORAGE, /* nothing changed: see model_move_threads and model_move_queue */
-};
+#include <executor.h>
 
 enum model_reason {
     BECAUSE_BELOW_CORE,
@@ -38,13 +19,6 @@ enum model_reason {
     BECAUSE_NO_QUEUE,
     BECAUSE_POOL_FULL,
     BECAUSE_SHUT_DOWN,
-};
-
-/* In the order of the executor's states. */
-enum model_state {
-    MODEL_OPEN,
-    MODEL_DRAINING,
-    MODEL_TERMINATED,
 };
 
 /* A task is any number but 0, chosen by the caller. A thread is known by its slot, from
@@ -59,13 +33,13 @@ struct model_thread {
 /* Set the first two groups, leave the rest zero, and from then on only read it. */
 struct model {
     struct limits limits;
-    enum model_policy policy;
+    enum executor_policy policy; /* one of the JDK's four */
     int64_t keep_alive;
 
-    struct model_thread *threads; /* threads[0] is the model's own, and starts zeroed */
-    size_t thread_room;           /* elements, so one more than the threads it holds */
+    struct model_thread *threads; /* threads[0] heads the idle list; zero it */
+    size_t thread_capacity;       /* elements, counting threads[0] */
     size_t *queue;
-    size_t queue_room;
+    size_t queue_capacity;
 
     struct load load;
     bool shut_down;
@@ -73,10 +47,11 @@ struct model {
 };
 
 struct model_decision {
-    enum model_result result;
+    enum result result;
     enum model_reason reason;
     size_t thread;    /* the one that took the task */
-    size_t displaced; /* with MODEL_DISPLACED */
+    size_t displaced; /* with RESULT_DISPLACED */
+    bool no_storage;  /* nothing changed: see model_move_threads and model_move_queue */
 };
 
 #define MODEL_NEVER INT64_MAX
@@ -104,7 +79,7 @@ void model_shutdown(struct model *model);
  * tasks are only asked to stop, so each still needs its model_finish. */
 void model_shutdown_now(struct model *model);
 
-enum model_state model_state(const struct model *model);
+enum executor_state model_state(const struct model *model);
 
 /* The task at this place in the queue; 0 is the head. */
 size_t model_queued_task(const struct model *model, size_t place);
@@ -116,7 +91,7 @@ size_t model_thread_of(const struct model *model, size_t task);
 const char *model_reason_text(enum model_reason reason);
 
 /* Each copies to larger storage, after which the old may be freed. */
-void model_move_threads(struct model *model, struct model_thread *to, size_t room);
-void model_move_queue(struct model *model, size_t *to, size_t room);
+void model_move_threads(struct model *model, struct model_thread *to, size_t capacity);
+void model_move_queue(struct model *model, size_t *to, size_t capacity);
 
 #endif

@@ -1,11 +1,12 @@
 /* The event loop. The clock jumps from one event to the next, so an hour with few
  * arrivals costs no more than a second with as many. */
-#include "cli/settings.h"
-#include "must.h"
+#include "sim.h"
+#include "client_table.h"
+#include "heap.h"
+#include "memory.h"
+#include "model_storage.h"
+#include "run_limits.h"
 #include "stats.h"
-#include "store.h"
-
-#include <stdlib.h>
 
 enum {
     EVENTS_PER_PROGRESS = 1 << 20,
@@ -14,11 +15,12 @@ enum {
 
 struct sim {
     const struct sim_config *config;
+    const char *problem; /* the limit that the run has passed */
     int64_t now;
-    struct model pool; /* its task numbers are the roster's */
+    struct model pool; /* a task has its client's number */
     struct arrivals arrivals;
-    struct roster roster;
-    struct agenda endings, retries; /* of clients, by number */
+    struct client_table clients;
+    struct heap endings, retries;
     struct stats stats;
     size_t abandoned; /* tasks at the head of the queue whose clients have left */
     size_t troubled_retries; /* clients who met the trouble and are waiting to retry */
@@ -27,7 +29,7 @@ struct sim {
 
 static struct client *client_of(const struct sim *sim, size_t task)
 {
-    return &sim->roster.seats[task].client;
+    return &sim->clients.slots[task].client;
 }
 
 static int64_t deadline_of(const struct sim *sim, const struct client *client)
@@ -35,23 +37,23 @@ static int64_t deadline_of(const struct sim *sim, const struct client *client)
     return sim->config->timeout ? client->sent + sim->config->timeout : SIM_NEVER;
 }
 
-/* The client learns at this time that its attempt has failed, and may plan another. */
-static void fail(struct sim *sim, struct client client, int64_t time)
+/* The client learns at this time that its attempt has failed, and may try again. */
+static void plan_retry(struct sim *sim, struct client client, int64_t time)
 {
     if (client.left || time == SIM_NEVER || client.attempt >= sim->config->attempts)
         return;
     client = load_retry(sim->config, client, time);
     sim->troubled_retries += client.met_trouble;
-    agenda_add(&sim->retries, client.sent, roster_add(&sim->roster, client));
+    heap_add(&sim->retries, client.sent, client_table_add(&sim->clients, client));
 }
 
 /* The task will never run. A client who is not told waits for its time-out. */
-static void lose(struct sim *sim, size_t task, bool client_is_told)
+static void drop_task(struct sim *sim, size_t task, bool client_is_told)
 {
     struct client client = *client_of(sim, task);
 
-    roster_remove(&sim->roster, task);
-    fail(sim, client, client_is_told ? sim->now : deadline_of(sim, &client));
+    client_table_remove(&sim->clients, task);
+    plan_retry(sim, client, client_is_told ? sim->now : deadline_of(sim, &client));
 }
 
 static void start(struct sim *sim, size_t task, size_t thread)
@@ -61,28 +63,28 @@ static void start(struct sim *sim, size_t task, size_t thread)
 
     stats_note_wait(&sim->stats, sim->now - client->sent);
     client->thread = (uint32_t)thread;
-    agenda_add(&sim->endings, end, task);
+    heap_add(&sim->endings, end, task);
     if (end > deadline_of(sim, client))
-        fail(sim, *client, deadline_of(sim, client));
+        plan_retry(sim, *client, deadline_of(sim, client));
 }
 
 static void submit(struct sim *sim, size_t task)
 {
-    pool_make_room(&sim->pool);
+    model_reserve(&sim->pool);
 
     struct model_decision decision = model_submit(&sim->pool, task);
     sim->stats.row->arrived++;
     if (decision.thread) {
         start(sim, task, decision.thread);
-    } else if (decision.result == MODEL_RAN_ON_CALLER) {
+    } else if (decision.result == RESULT_RAN_ON_CALLER) {
         sim->stats.result.ran_on_caller++;
         start(sim, task, OWN_CALLER);
-    } else if (decision.result != MODEL_QUEUED) {
+    } else if (decision.result != RESULT_QUEUED) {
         size_t lost = decision.displaced ? decision.displaced : task;
 
         sim->abandoned -= client_of(sim, lost)->left;
         sim->stats.row->rejected++;
-        lose(sim, lost, decision.result == MODEL_REJECTED);
+        drop_task(sim, lost, decision.result == RESULT_REJECTED);
     }
     stats_note_load(&sim->stats, sim->pool.load);
 }
@@ -101,13 +103,13 @@ static void take_next(struct sim *sim, size_t thread)
             return;
         }
         sim->stats.row->dropped++;
-        lose(sim, task, true);
+        drop_task(sim, task, true);
     }
 }
 
 static void end_task(struct sim *sim)
 {
-    size_t task = agenda_take(&sim->endings);
+    size_t task = heap_take(&sim->endings);
     struct client client = *client_of(sim, task);
 
     if (sim->now <= deadline_of(sim, &client))
@@ -116,12 +118,12 @@ static void end_task(struct sim *sim)
         sim->stats.row->late++;
     if (sim->now > sim->config->duration)
         sim->stats.result.busy_after = sim->now - sim->config->duration;
-    roster_remove(&sim->roster, task);
+    client_table_remove(&sim->clients, task);
     if (client.thread != OWN_CALLER)
         take_next(sim, client.thread);
 }
 
-/* All clients are equally patient, so they leave the queue in the order they came. */
+/* All clients have the same time-out, so they leave the queue in order of arrival. */
 static struct client *next_to_leave(const struct sim *sim)
 {
     if (!sim->config->timeout || sim->abandoned == rules_queued(sim->pool.load))
@@ -135,12 +137,12 @@ static void leave(struct sim *sim, struct client *client)
 
     client->left = true;
     sim->abandoned++;
-    fail(sim, before, sim->now);
+    plan_retry(sim, before, sim->now);
 }
 
 static void retry(struct sim *sim)
 {
-    size_t task = agenda_take(&sim->retries);
+    size_t task = heap_take(&sim->retries);
 
     sim->troubled_retries -= client_of(sim, task)->met_trouble;
     submit(sim, task);
@@ -166,15 +168,26 @@ static void watch_recovery(struct sim *sim, int64_t next)
     sim->recovers_from = SIM_NEVER;
 }
 
-/* Of events at the same moment, those that free a place come first. Returns false when
- * nothing is left to happen but for idle threads to time out. */
+static const char *limit_passed(const struct sim *sim, int64_t next)
+{
+    if (sim->clients.used > SIM_MOST_BACKLOG)
+        return "the backlog passed 10000000 tasks; bound --queue or shorten --duration";
+    if (sim->pool.load.threads > SIM_MOST_THREADS)
+        return "the pool passed 1000000 threads; lower --max";
+    if (next > SIM_HORIZON)
+        return "the run passed 100 years; lower --task-time";
+    return NULL;
+}
+
+/* Of events at the same moment, those that free a place come first. Returns false at a
+ * limit, or when nothing is left to happen but for idle threads to time out. */
 static bool take_event(struct sim *sim)
 {
-    struct client *leaver = next_to_leave(sim);
-    int64_t ending = agenda_next_time(&sim->endings);
-    int64_t leaving = leaver ? deadline_of(sim, leaver) : SIM_NEVER;
+    struct client *impatient = next_to_leave(sim);
+    int64_t ending = heap_next_time(&sim->endings);
+    int64_t leaving = impatient ? deadline_of(sim, impatient) : SIM_NEVER;
     int64_t expiry = model_next_expiry(&sim->pool);
-    int64_t retrying = agenda_next_time(&sim->retries);
+    int64_t retrying = heap_next_time(&sim->retries);
     int64_t next = earlier(earlier(ending, leaving),
                            earlier(retrying, arrivals_next_time(&sim->arrivals)));
 
@@ -183,36 +196,39 @@ static bool take_event(struct sim *sim)
     watch_recovery(sim, next);
     if (next == SIM_NEVER)
         return false;
-    if (next > SIM_HORIZON)
-        die(EXIT_BAD_INPUT, "simulate: the run passed 100 years; lower --task-time");
+    sim->problem = limit_passed(sim, next);
+    if (sim->problem)
+        return false;
     stats_advance(&sim->stats, next, sim->pool.load);
     sim->now = next;
 
     if (next == ending) {
         end_task(sim);
-    } else if (leaver && next == leaving) {
-        leave(sim, leaver);
+    } else if (impatient && next == leaving) {
+        leave(sim, impatient);
     } else if (next == expiry) {
         model_expire(&sim->pool, next);
     } else if (next == retrying) {
         retry(sim);
     } else {
         sim->stats.result.clients++;
-        submit(sim, roster_add(&sim->roster, arrivals_take(&sim->arrivals)));
+        submit(sim, client_table_add(&sim->clients, arrivals_take(&sim->arrivals)));
     }
     return true;
 }
 
 struct sim_result sim_run(const struct sim_config *config)
 {
-    if (sim_problem(config))
-        die(EXIT_BAD_INPUT, "simulate: %s", sim_problem(config));
+    const char *problem = sim_problem(config);
+
+    if (problem)
+        return (struct sim_result){.problem = problem};
 
     struct sim sim = {
         .config = config,
-        .pool = pool_create(&config->pool),
+        .pool = model_create(&config->pool),
         .arrivals = arrivals_begin(config),
-        .recovers_from = sim_has_trouble(config) ? load_trouble_end(config) : SIM_NEVER,
+        .recovers_from = sim_has_trouble(config) ? sim_trouble_end(config) : SIM_NEVER,
     };
     stats_begin(&sim.stats, config);
     stats_note_load(&sim.stats, sim.pool.load);
@@ -224,24 +240,14 @@ struct sim_result sim_run(const struct sim_config *config)
                              (double)config->duration);
     stats_advance(&sim.stats, config->duration - 1, sim.pool.load);
 
-    pool_free(&sim.pool);
-    free(sim.roster.seats);
-    free(sim.endings.events);
-    free(sim.retries.events);
-    return stats_end(&sim.stats);
-}
+    model_free(&sim.pool);
+    sim_free(sim.clients.slots);
+    sim_free(sim.endings.events);
+    sim_free(sim.retries.events);
 
-struct sim_config sim_defaults(void)
-{
-    return (struct sim_config){
-        .pool = jdk_pool(8, 8, EXECUTOR_UNBOUNDED),
-        .rate = 50,
-        .duration = 60 * SIM_SECOND,
-        .task_time = 100 * SIM_MS,
-        .task_dist = SIM_FIXED,
-        .seed = 1,
-        .attempts = 1,
-        .retry_delay = SIM_SECOND,
-        .trouble_at = 10 * SIM_SECOND,
-    };
+    struct sim_result result = stats_end(&sim.stats);
+    if (!sim.problem)
+        return result;
+    sim_result_free(&result);
+    return (struct sim_result){.problem = sim.problem};
 }

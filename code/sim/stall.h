@@ -1,6 +1,6 @@
-/* What a new pool does when tasks keep coming and none finishes, asked of the rules. */
-#ifndef LAB_STALL_H
-#define LAB_STALL_H
+/* What the rules make a new pool do when tasks keep coming and none finishes. */
+#ifndef SIM_STALL_H
+#define SIM_STALL_H
 
 #include "executor/internal/rules.h"
 #include <executor.h>

@@ -1,13 +1,13 @@
 #include "stats.h"
-#include "must.h"
-
-#include <stdlib.h>
+#include "maths.h"
+#include "memory.h"
+#include "run_limits.h"
 
 enum {
     PER_DOUBLING = 128, /* so that a bucket is less than 1% wide */
     BUCKETS = 64 * PER_DOUBLING,
-    CHOSEN_ROWS = 120,       /* the most for the load itself, when we choose the step */
-    MOST_CHOSEN_ROWS = 1000, /* and with the tail after it */
+    CHOSEN_ROWS = 120,       /* without config->step: the most rows for the load */
+    MOST_CHOSEN_ROWS = 1000, /* and for the load with the backlog that it leaves */
 };
 
 struct wait_bucket {
@@ -31,35 +31,12 @@ void stats_begin(struct stats *stats, const struct sim_config *config)
 
     *stats =
         (struct stats){.most_rows = config->step ? SIM_MOST_ROWS : MOST_CHOSEN_ROWS};
-    stats->buckets = must_allocate(BUCKETS, sizeof *stats->buckets);
-    result->timeline = must_allocate(stats->most_rows, sizeof *result->timeline);
+    stats->buckets = sim_allocate(BUCKETS, sizeof *stats->buckets);
+    result->timeline = sim_allocate(stats->most_rows, sizeof *result->timeline);
     result->step = config->step ? config->step : choose_step(config->duration);
     result->rows = 1;
     stats->row = result->timeline;
     stats->row_ends = result->step;
-}
-
-static void raise_to(uint64_t *peak, uint64_t value)
-{
-    if (value > *peak)
-        *peak = value;
-}
-
-static struct sim_counts sum_rows(const struct sim_counts *rows, size_t count)
-{
-    struct sim_counts sum = {0};
-
-    for (size_t i = 0; i < count; i++) {
-        sum.arrived += rows[i].arrived;
-        sum.in_time += rows[i].in_time;
-        sum.late += rows[i].late;
-        sum.rejected += rows[i].rejected;
-        sum.dropped += rows[i].dropped;
-        raise_to(&sum.peak_threads, rows[i].peak_threads);
-        raise_to(&sum.peak_running, rows[i].peak_running);
-        raise_to(&sum.peak_queue, rows[i].peak_queue);
-    }
-    return sum;
 }
 
 static void double_the_step(struct sim_result *result)
@@ -67,7 +44,7 @@ static void double_the_step(struct sim_result *result)
     result->rows /= 2;
     result->step *= 2;
     for (size_t i = 0; i < result->rows; i++)
-        result->timeline[i] = sum_rows(&result->timeline[2 * i], 2);
+        result->timeline[i] = sim_sum_rows(&result->timeline[2 * i], 2);
 }
 
 void stats_advance(struct stats *stats, int64_t now, struct load load)
@@ -86,16 +63,17 @@ void stats_advance(struct stats *stats, int64_t now, struct load load)
 
 void stats_note_load(struct stats *stats, struct load load)
 {
-    raise_to(&stats->row->peak_threads, load.threads);
-    raise_to(&stats->row->peak_running, rules_running(load));
-    raise_to(&stats->row->peak_queue, rules_queued(load));
+    sim_raise_peak(&stats->row->peak_threads, load.threads);
+    sim_raise_peak(&stats->row->peak_running, rules_running(load));
+    sim_raise_peak(&stats->row->peak_queue, rules_queued(load));
 }
 
+/* Waits that agree in their top eight bits share a bucket. */
 static size_t bucket_of(int64_t wait)
 {
     int halvings = 0;
 
-    if (wait >= 2 * PER_DOUBLING) /* keep the top eight bits */
+    if (wait >= 2 * PER_DOUBLING)
         halvings = 56 - __builtin_clzll((unsigned long long)wait);
     return (size_t)halvings * PER_DOUBLING + (size_t)(wait >> halvings);
 }
@@ -124,33 +102,13 @@ struct sim_result stats_end(struct stats *stats)
 {
     struct sim_result result = stats->result;
 
-    result.total = sum_rows(result.timeline, result.rows);
+    result.total = sim_sum_rows(result.timeline, result.rows);
     if (stats->started > 0)
         result.wait_mean = (int64_t)(stats->total_wait / (double)stats->started);
     result.wait_p50 = percentile(stats, 50);
     result.wait_p95 = percentile(stats, 95);
     result.wait_p99 = percentile(stats, 99);
     result.wait_max = percentile(stats, 100);
-    free(stats->buckets);
+    sim_free(stats->buckets);
     return result;
-}
-
-struct sim_counts sim_between(const struct sim_result *result, int64_t from, int64_t to)
-{
-    int64_t end = (int64_t)result->rows * result->step;
-
-    if (to > end)
-        to = end;
-    if (from >= to)
-        return (struct sim_counts){0};
-
-    int64_t first = from / result->step;
-    int64_t last = (to - 1) / result->step;
-    return sum_rows(&result->timeline[first], (size_t)(last - first + 1));
-}
-
-void sim_result_free(struct sim_result *result)
-{
-    free(result->timeline);
-    result->timeline = NULL;
 }

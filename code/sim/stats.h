@@ -1,9 +1,9 @@
-/* Keeping the score of a run, in memory that does not grow with its length. */
-#ifndef LAB_SIM_STATS_H
-#define LAB_SIM_STATS_H
+/* Collecting a run's results, in memory that does not grow with its length. */
+#ifndef SIM_STATS_H
+#define SIM_STATS_H
 
 #include "executor/internal/rules.h"
-#include "sim.h"
+#include "results.h"
 
 struct stats {
     struct sim_result result;
@@ -17,7 +17,7 @@ struct stats {
 
 void stats_begin(struct stats *stats, const struct sim_config *config);
 
-/* Moves on to the row that holds `now`. The pool had this load all the way. */
+/* Moves on to the row that holds `now`. `load` is the pool's since the last event. */
 void stats_advance(struct stats *stats, int64_t now, struct load load);
 
 void stats_note_load(struct stats *stats, struct load load);

@@ -5,8 +5,8 @@
 #   wasm.sh          compiles it, with clang and lld
 #   wasm.sh sign     copies standard input, and adds the line that ends the script
 set -eu
-sources='code/playground/exports.c code/sim/model.c'
-headers='code/sim/model.h code/executor/internal/rules.h'
+sources='code/playground/exports.c code/sim/model.c code/support/submit_result.c'
+headers='code/sim/model.h code/executor/internal/rules.h code/support/submit_result.h'
 
 # The checksum lets `make verify` notice an edit on a machine that cannot compile.
 sign() {
@@ -30,7 +30,7 @@ trap 'rm -rf "$scratch"' EXIT
 # Linking is a step of its own, or clang would also run wasm-opt wherever it finds one.
 for source in $sources; do
     clang --target=wasm32 -std=c11 -Os -ffreestanding -mbulk-memory -fvisibility=hidden \
-        -Wall -Wextra -Wconversion -Werror -Icode -Icode/executor \
+        -Wall -Wextra -Wconversion -Werror -Icode -Icode/executor -Icode/support \
         -c -o "$scratch/${source##*/}.o" "$source"
 done
 clang --target=wasm32 -nostdlib -Wl,--no-entry,--export-dynamic,--strip-all \

@@ -2,7 +2,7 @@
 #include "harness/harness.h"
 
 #include "lab/replay/trace.h"
-#include "sim/store.h"
+#include "sim/model_storage.h"
 
 #include <glob.h>
 #include <stdlib.h>
@@ -43,7 +43,7 @@ static void print_row(struct player *player, struct row row)
     struct ids queued = queued_tasks(&player->pool);
 
     row.threads = player->pool.load.threads;
-    row.state = (enum executor_state)model_state(&player->pool);
+    row.state = model_state(&player->pool);
     row.running = &running;
     row.queued = &queued;
     trace_print_row(&row, player->out);
@@ -53,12 +53,12 @@ static void print_row(struct player *player, struct row row)
 
 static void submit(struct player *player)
 {
-    pool_make_room(&player->pool);
+    model_reserve(&player->pool);
 
     struct model_decision decision = model_submit(&player->pool, ++player->submitted);
     print_row(player, (struct row){.step = STEP_SUBMIT,
                                    .task = player->submitted,
-                                   .result = (enum result)decision.result,
+                                   .result = decision.result,
                                    .displaced = decision.displaced});
 }
 
@@ -95,7 +95,7 @@ static void take_step(struct player *player, const struct step *step)
         break;
     case STEP_RESIZE:
         while (!model_resize(pool, step->core, step->max))
-            pool_make_room(pool);
+            model_reserve(pool);
         break;
     case STEP_SHUTDOWN:
         model_shutdown(pool);
@@ -117,14 +117,14 @@ static char *trace_of(const char *path)
     struct scenario scenario = scenario_read(path);
     char *text;
     size_t size;
-    struct player player = {pool_create(&scenario.pool),
+    struct player player = {model_create(&scenario.pool),
                             .out = open_memstream(&text, &size)};
 
     trace_print_header(player.out);
     for (size_t i = 0; i < scenario.step_count; i++)
         take_step(&player, &scenario.steps[i]);
     fclose(player.out);
-    pool_free(&player.pool);
+    model_free(&player.pool);
     scenario_free(&scenario);
     return text;
 }
@@ -159,8 +159,9 @@ struct small_pool {
 
 static struct model *small(struct small_pool *pool, struct limits limits)
 {
-    *pool = (struct small_pool){.model = {limits, MODEL_ABORT, 10, pool->threads,
-                                          ROOM + 1, pool->queue, .queue_room = ROOM}};
+    *pool =
+        (struct small_pool){.model = {limits, EXECUTOR_ABORT, 10, pool->threads,
+                                      ROOM + 1, pool->queue, .queue_capacity = ROOM}};
     return &pool->model;
 }
 
@@ -215,8 +216,8 @@ TEST(a_submit_that_finds_no_storage_changes_nothing)
         size_t fits = ROOM + i; /* the second also has one running */
 
         for (size_t task = 1; task <= fits; task++)
-            assert_int_not_equal(model_submit(pool, task).result, MODEL_NO_STORAGE);
-        assert_int_equal(model_submit(pool, 99).result, MODEL_NO_STORAGE);
+            assert_false(model_submit(pool, task).no_storage);
+        assert_true(model_submit(pool, 99).no_storage);
         assert_int_equal(pool->load.in_flight, fits);
     }
 }
@@ -227,7 +228,7 @@ TEST(a_queue_that_has_wrapped_keeps_its_order_when_moved)
     struct model *pool = small(&storage, (struct limits){1, 1, .queue = ROOM});
     size_t larger[2 * ROOM];
 
-    pool->policy = MODEL_DISCARD_OLDEST;
+    pool->policy = EXECUTOR_DISCARD_OLDEST;
     for (size_t task = 1; task <= 7; task++)
         model_submit(pool, task);
     model_move_queue(pool, larger, 2 * (size_t)ROOM);

@@ -3,6 +3,7 @@
 
 #include "cli/settings.h"
 #include "sim/distribution.h"
+#include "sim/sim.h"
 #include "stage/stage.h"
 
 #include <math.h>
@@ -15,6 +16,7 @@ static struct sim_result run(struct sim_config config)
     struct sim_result result = sim_run(&config);
     struct sim_counts total = result.total;
 
+    assert_null(result.problem);
     assert_int_equal(total.arrived,
                      total.in_time + total.late + total.rejected + total.dropped);
     sim_result_free(&result);
@@ -36,9 +38,8 @@ static double refused_share(struct sim_result result)
 static struct sim_config steady(size_t threads, size_t queue, double busy,
                                 enum sim_dist dist)
 {
-    struct sim_config config = sim_defaults();
+    struct sim_config config = sim_defaults(jdk_pool(threads, threads, queue));
 
-    config.pool = jdk_pool(threads, threads, queue);
     config.rate = 10 * busy;
     config.duration = (int64_t)(400000 / config.rate) * SIM_SECOND;
     config.task_dist = dist;
@@ -151,10 +152,9 @@ static void assert_same_as_executor(struct executor_config settings, uint64_t se
 {
     struct sim_arrival script[SCRIPT_LENGTH];
     struct real_task tasks[SCRIPT_LENGTH];
-    struct sim_config config = sim_defaults();
+    struct sim_config config = sim_defaults(settings);
 
     write_script(script, seed);
-    config.pool = settings;
     config.script = script;
     config.script_length = SCRIPT_LENGTH;
     config.duration = 5 * SIM_SECOND;
@@ -216,9 +216,8 @@ TEST(the_real_executor_does_the_same_with_the_same_arrivals)
 /* Three clients at once, with tasks of a second, on one thread. */
 static struct sim_config three_clients(size_t queue)
 {
-    struct sim_config config = sim_defaults();
+    struct sim_config config = sim_defaults(jdk_pool(1, 1, queue));
 
-    config.pool = jdk_pool(1, 1, queue);
     config.rate = 0;
     config.burst = 3;
     config.trouble_at = 0;
@@ -291,6 +290,20 @@ TEST(a_long_tail_widens_the_rows_and_loses_nothing)
     sim_result_free(&result);
 }
 
+TEST(a_run_that_is_too_large_returns_its_problem)
+{
+    static const struct sim_arrival endless[] = {{0, SIM_HORIZON}, {0, SIM_HORIZON}};
+    struct sim_config config = three_clients(ANY);
+
+    config.rate = 1e9;
+    assert_contains(sim_run(&config).problem, "--rate is above the limit");
+
+    config.rate = 0;
+    config.script = endless; /* the estimate does not look at a script's lengths */
+    config.script_length = 2;
+    assert_contains(sim_run(&config).problem, "the run passed 100 years");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -304,6 +317,7 @@ int main(void)
         WATCHED(a_discarded_task_is_retried_only_after_its_time_out),
         WATCHED(a_slow_spell_stretches_only_the_work_inside_it),
         WATCHED(a_long_tail_widens_the_rows_and_loses_nothing),
+        WATCHED(a_run_that_is_too_large_returns_its_problem),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,5 @@
 /* poollab replay: takes each step on a real pool, waits for it to come to rest, and
- * prints where the tasks say they are. Nothing here asks the rules. */
+ * prints where each task is. Every row is observed, and none is predicted. */
 #include "cli/options.h"
 #include "lab/commands.h"
 #include "must.h"
@@ -24,7 +24,7 @@ struct replay {
     size_t trace_bytes;
 };
 
-/* The tasks and the pool are two witnesses. If they differ, the library has a bug. */
+/* If what the tasks saw differs from what the pool reports, the library has a bug. */
 static void cross_check(const struct replay *replay, bool holds, const char *otherwise)
 {
     if (!holds)
@@ -88,7 +88,7 @@ static void submit(struct replay *replay)
 /* Returns the task that it finished, or 0 if there was none to choose. */
 static size_t finish(struct trial *trial, const struct step *step)
 {
-    static const char *const whereabouts[PLACE_COUNT] = {
+    static const char *const place_phrases[PLACE_COUNT] = {
         [PLACE_QUEUED] = "is still queued",      [PLACE_FINISHED] = "has finished",
         [PLACE_REJECTED] = "was rejected",       [PLACE_DISCARDED] = "was discarded",
         [PLACE_HANDED_BACK] = "was handed back",
@@ -102,7 +102,7 @@ static size_t finish(struct trial *trial, const struct step *step)
         id = ids_highest(running);
     else if (!ids_contain(running, id))
         die_at(step->where, "task %zu is not running: it %s", id,
-               whereabouts[trial->tasks[id].place]);
+               place_phrases[trial->tasks[id].place]);
     if (id)
         trial_finish(trial, id);
     return id;
@@ -112,7 +112,7 @@ static void resize(struct trial *trial, const struct step *step)
 {
     size_t tasks = trial->at[PLACE_RUNNING].count + trial->at[PLACE_QUEUED].count;
 
-    /* This one call could start a thread for every task, so ask before, not after. */
+    /* This one call could start a thread for every task, so check the limit first. */
     limit_threads(step, step->core < tasks ? step->core : tasks);
     must(executor_resize(trial->pool, step->core, step->max));
 }

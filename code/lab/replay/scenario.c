@@ -2,6 +2,7 @@
 #include "cli/options.h"
 #include "cli/parse.h"
 #include "cli/settings.h"
+#include "lab/line_reader.h"
 #include "must.h"
 
 #include <stdlib.h>
@@ -9,8 +10,16 @@
 
 #define BLANKS " \t"
 
-const char *const step_names[] = {"pool",   "submit",   "finish",       "expire",
-                                  "resize", "shutdown", "shutdown-now", NULL};
+const char *const step_names[] = {
+    [STEP_POOL] = "pool",
+    [STEP_SUBMIT] = "submit",
+    [STEP_FINISH] = "finish",
+    [STEP_EXPIRE] = "expire",
+    [STEP_RESIZE] = "resize",
+    [STEP_SHUTDOWN] = "shutdown",
+    [STEP_SHUTDOWN_NOW] = "shutdown-now",
+    NULL,
+};
 
 /* Cuts the next word off *rest. Returns NULL if there is none. */
 static char *next_word(char **rest)
@@ -24,7 +33,7 @@ static char *next_word(char **rest)
 }
 
 /* Turns "core = 4" into the one word "core=4". */
-static void close_up_equals_signs(char *text)
+static void trim_around_equals(char *text)
 {
     char *end = text;
 
@@ -56,7 +65,7 @@ static struct pairs read_pairs(struct position where, char **rest)
 {
     struct pairs pairs = {0};
 
-    close_up_equals_signs(*rest);
+    trim_around_equals(*rest);
     for (char *key = next_word(rest); key; key = next_word(rest)) {
         char *equals = strchr(key, '=');
 
@@ -154,7 +163,7 @@ static void read_finish(struct step *step, const char *word, size_t tasks_so_far
     int end = word ? find_word(word, (const char *[]){"oldest", "newest", NULL}) : -1;
 
     if (end >= 0) {
-        step->choice = (enum finish_choice)end;
+        step->choice = end == 0 ? FINISH_OLDEST : FINISH_NEWEST;
         return;
     }
     if (!word || *word < '0' || *word > '9')
@@ -185,10 +194,21 @@ static enum step_kind read_kind(struct position where, const char *name, bool is
     return (enum step_kind)kind;
 }
 
+/* What passes this is safe to quote in a message. */
+static void require_ascii(struct position where, const char *line)
+{
+    for (size_t i = 0; line[i]; i++)
+        if (line[i] != '\t' && (line[i] < ' ' || line[i] > '~'))
+            die_at(where, "column %zu is not plain ASCII (byte 0x%02X); retype it",
+                   i + 1, (unsigned)(unsigned char)line[i]);
+}
+
 static void read_line(struct scenario *scenario, struct position where, char *rest)
 {
-    const char *name = next_word(&rest);
+    rest[strcspn(rest, "#")] = '\0';
+    require_ascii(where, rest);
 
+    const char *name = next_word(&rest);
     if (!name)
         return;
     if (scenario->step_count == MOST_STEPS)
@@ -217,12 +237,12 @@ struct scenario scenario_read(const char *path)
     /* Room for the longest scenario costs nothing until its pages are touched. */
     struct scenario scenario = {.steps =
                                     must_allocate(MOST_STEPS, sizeof(struct step))};
-    struct source source;
+    struct line_reader reader;
 
-    source_open(&source, path);
-    for (char *line = source_next_line(&source); line; line = source_next_line(&source))
-        read_line(&scenario, source.where, line);
-    source_close(&source);
+    line_reader_open(&reader, path);
+    for (char *line = line_reader_next(&reader); line; line = line_reader_next(&reader))
+        read_line(&scenario, reader.where, line);
+    line_reader_close(&reader);
     if (scenario.step_count == 0)
         die_at((struct position){path, 1},
                "no pool line; begin with one, such as: pool core=4 max=12 queue=4");

@@ -3,7 +3,7 @@
 #ifndef LAB_SCENARIO_H
 #define LAB_SCENARIO_H
 
-#include "lines.h"
+#include "lab/position.h"
 
 #include <executor.h>
 
@@ -21,7 +21,7 @@ enum step_kind {
     STEP_SHUTDOWN_NOW,
 };
 
-/* In the order of the enum, then NULL. */
+/* Indexed by enum step_kind, and ended by NULL. */
 extern const char *const step_names[];
 
 enum finish_choice {

@@ -1,10 +1,12 @@
-/* Printing a trace. It is given rows, and knows nothing of where they came from. */
+/* Printing a trace. Its rows may come from a real pool or from the model. */
 #ifndef LAB_TRACE_H
 #define LAB_TRACE_H
 
 #include "scenario.h"
 #include "stage/ids.h"
-#include "stage/trial.h"
+#include "submit_result.h"
+
+#include <stdio.h>
 
 struct row {
     enum step_kind step;

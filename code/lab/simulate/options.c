@@ -1,10 +1,11 @@
-/* From poollab simulate's command line to the engine's settings. */
+#include "options.h"
 #include "cli/options.h"
 #include "cli/parse.h"
+#include "cli/settings.h"
+#include "duration.h"
 #include "must.h"
 #include "sim/distribution.h"
-#include "sim/load.h"
-#include "simulate.h"
+#include "sim/run_limits.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -16,8 +17,6 @@ enum {
     MOST_VERSUS_WORD_BYTES = 64,
     MOST_SLOW_FACTOR = 1000000,
 };
-
-const char *const dist_names[] = {"fixed", "exponential", "lognormal", NULL};
 
 static const char usage[] =
     "poollab simulate [OPTION...]\n\n"
@@ -39,7 +38,7 @@ static const char examples[] =
     "      --burst 200 --attempts 4 --versus jitter=yes\n";
 
 /* Options as they were typed, with times in seconds. */
-struct typed {
+struct raw_options {
     double task_time, duration, step;
     double timeout, retry_delay, drop_after;
     double at, burst_over, stall, slow, slow_factor;
@@ -48,18 +47,18 @@ struct typed {
 };
 
 /* The options that --versus may change, besides the pool's: none moves an arrival. */
-#define RESPONSE_OPTIONS(typed, config)                                                \
+#define CLIENT_OPTIONS(raw, config)                                                    \
     {"timeout", "a client leaves after this long, but its task stays [never]",         \
-     .seconds = &(typed).timeout},                                                     \
+     .seconds = &(raw).timeout},                                                       \
         {"attempts", "how often a client tries, if refused or timed out [1]",          \
          .count = &(config).attempts, .least = 1, .most = SIM_MOST_ATTEMPTS},          \
         {"retry-delay", "the pause before it tries again [1s]",                        \
-         .seconds = &(typed).retry_delay},                                             \
+         .seconds = &(raw).retry_delay},                                               \
         {"jitter", "make each pause anything from 0 to twice that",                    \
          .flag = &(config).jitter},                                                    \
     {                                                                                  \
         "drop-after", "threads skip a task that has waited longer than this [never]",  \
-            .seconds = &(typed).drop_after                                             \
+            .seconds = &(raw).drop_after                                               \
     }
 
 static void require(bool holds, const char *otherwise)
@@ -80,67 +79,69 @@ static int64_t positive_time_or(const char *name, double seconds, int64_t fallba
     return time_or(seconds, fallback);
 }
 
-static void apply_responses(const struct typed *typed, struct sim_config *config)
+static void apply_client_options(const struct raw_options *raw,
+                                 struct sim_config *config)
 {
-    config->timeout = positive_time_or("timeout", typed->timeout, 0);
-    config->drop_after = positive_time_or("drop-after", typed->drop_after, 0);
-    config->retry_delay = time_or(typed->retry_delay, config->retry_delay);
+    config->timeout = positive_time_or("timeout", raw->timeout, 0);
+    config->drop_after = positive_time_or("drop-after", raw->drop_after, 0);
+    config->retry_delay = time_or(raw->retry_delay, config->retry_delay);
 }
 
-static void apply_trouble(const struct typed *typed, struct sim_config *config)
+static void apply_trouble(const struct raw_options *raw, struct sim_config *config)
 {
-    require(typed->stall == NOT_GIVEN || typed->slow == NOT_GIVEN,
+    require(raw->stall == NOT_GIVEN || raw->slow == NOT_GIVEN,
             "--stall and --slow: choose one");
-    config->slow_for = positive_time_or("stall", typed->stall, 0) +
-                       positive_time_or("slow", typed->slow, 0);
-    if (typed->slow != NOT_GIVEN)
-        config->slow_factor = typed->slow_factor == NOT_GIVEN ? 10 : typed->slow_factor;
+    config->slow_for = positive_time_or("stall", raw->stall, 0) +
+                       positive_time_or("slow", raw->slow, 0);
+    if (raw->slow != NOT_GIVEN)
+        config->slow_factor = raw->slow_factor == NOT_GIVEN ? 10 : raw->slow_factor;
     else
-        require(typed->slow_factor == NOT_GIVEN, "--slow-factor: needs --slow TIME");
-    if (typed->slow != NOT_GIVEN &&
+        require(raw->slow_factor == NOT_GIVEN, "--slow-factor: needs --slow TIME");
+    if (raw->slow != NOT_GIVEN &&
         (config->slow_factor <= 1 || config->slow_factor > MOST_SLOW_FACTOR))
         die(EXIT_BAD_INPUT, "--slow-factor: must be above 1 and at most %d",
             MOST_SLOW_FACTOR);
 
-    config->burst_over = time_or(typed->burst_over, 0);
-    require(config->burst || typed->burst_over == NOT_GIVEN,
+    config->burst_over = time_or(raw->burst_over, 0);
+    require(config->burst || raw->burst_over == NOT_GIVEN,
             "--burst-over: needs --burst N");
-    require(sim_has_trouble(config) || typed->at == NOT_GIVEN,
+    require(sim_has_trouble(config) || raw->at == NOT_GIVEN,
             "--at: needs --burst, --stall or --slow");
 }
 
 /* Unless told otherwise, leave time to see the pool both before and after trouble. */
-static void apply_timing(const struct typed *typed, struct sim_config *config)
+static void apply_timing(const struct raw_options *raw, struct sim_config *config)
 {
-    int64_t duration = positive_time_or("duration", typed->duration, config->duration);
+    int64_t usual_start = config->trouble_at;
+    int64_t duration = positive_time_or("duration", raw->duration, config->duration);
 
     if (duration < config->duration)
         config->trouble_at = duration / 6;
-    config->trouble_at = time_or(typed->at, config->rate > 0 ? config->trouble_at : 0);
-    if (typed->duration == NOT_GIVEN)
-        duration += load_trouble_end(config) - sim_defaults().trouble_at;
+    config->trouble_at = time_or(raw->at, config->rate > 0 ? config->trouble_at : 0);
+    if (raw->duration == NOT_GIVEN)
+        duration += sim_trouble_end(config) - usual_start;
     config->duration = duration;
-    if (sim_has_trouble(config) && load_trouble_end(config) > duration)
+    if (sim_has_trouble(config) && sim_trouble_end(config) > duration)
         die(EXIT_BAD_INPUT, "--duration: must reach the end of the trouble, at %s",
-            time_phrase(load_trouble_end(config)).text);
-    config->step = positive_time_or("step", typed->step, 0);
+            duration_phrase(sim_trouble_end(config)).text);
+    config->step = positive_time_or("step", raw->step, 0);
 }
 
-static void apply_load(const struct typed *typed, struct sim_config *config)
+static void apply_load(const struct raw_options *raw, struct sim_config *config)
 {
-    int dist = find_word(typed->dist, dist_names);
+    int dist = find_word(raw->dist, sim_dist_names);
 
     require(dist >= 0, "--task-dist: expected fixed, exponential or lognormal");
     require(config->rate > 0 || config->burst,
             "--rate: must be above 0, unless there is a --burst");
     config->task_dist = (enum sim_dist)dist;
     config->task_time =
-        positive_time_or("task-time", typed->task_time, config->task_time);
-    config->seed = typed->seed;
+        positive_time_or("task-time", raw->task_time, config->task_time);
+    config->seed = raw->seed;
 }
 
-static void read_line(int argc, char **argv, struct command_line command,
-                      struct comparison *comparison)
+static void read_arguments(int argc, char **argv, struct command_line command,
+                           struct comparison *comparison)
 {
     const char *text[KEY_COUNT];
 
@@ -152,16 +153,16 @@ static void read_line(int argc, char **argv, struct command_line command,
 }
 
 /* Reads "queue=16 jitter=yes", or "--queue 16 --jitter", as a second command line. */
-static void apply_versus(struct typed typed, struct comparison *comparison)
+static void apply_versus(struct raw_options raw, struct comparison *comparison)
 {
     struct sim_config *config = &comparison->configs[1];
-    const struct own_option own[] = {RESPONSE_OPTIONS(typed, *config), {0}};
+    const struct own_option own[] = {CLIENT_OPTIONS(raw, *config), {0}};
     const char *separators = " ,\t\r\n";
     char words[MOST_VERSUS_WORDS][MOST_VERSUS_WORD_BYTES] = {"simulate"};
     char *argv[MOST_VERSUS_WORDS + 1] = {words[0]};
     int argc = 1;
 
-    for (const char *rest = typed.versus; *(rest += strspn(rest, separators));) {
+    for (const char *rest = raw.versus; *(rest += strspn(rest, separators));) {
         size_t length = strcspn(rest, separators);
         bool add_dashes =
             *rest != '-' && (argc == 1 || memchr(rest, '=', length) ||
@@ -176,55 +177,55 @@ static void apply_versus(struct typed typed, struct comparison *comparison)
         rest += length;
     }
     require(argc > 1, "--versus: expected settings, such as 'max=16 queue=0'");
-    read_line(argc, argv,
-              (struct command_line){
-                  .usage = "poollab simulate --versus 'KEY=VALUE...'",
-                  .pool = &config->pool,
-                  .own = own,
-                  .unknown = "--versus changes only the pool, timeout, attempts, "
-                             "retry-delay, jitter and drop-after",
-              },
-              comparison);
-    apply_responses(&typed, config);
+    read_arguments(argc, argv,
+                   (struct command_line){
+                       .usage = "poollab simulate --versus 'KEY=VALUE...'",
+                       .pool = &config->pool,
+                       .own = own,
+                       .unknown = "--versus changes only the pool, timeout, attempts, "
+                                  "retry-delay, jitter and drop-after",
+                   },
+                   comparison);
+    apply_client_options(&raw, config);
 }
 
-static void read_typed(int argc, char **argv, struct typed *typed,
-                       struct comparison *comparison)
+static void read_options(int argc, char **argv, struct raw_options *raw,
+                         struct comparison *comparison)
 {
     struct sim_config *config = &comparison->configs[0];
     const struct own_option own[] = {
         {"rate", "clients a second, arriving at random (Poisson) [50]",
          .number = &config->rate},
         {"task-time", "how long a task takes, on average [100ms]",
-         .seconds = &typed->task_time},
+         .seconds = &raw->task_time},
         {"task-dist", "fixed, exponential or lognormal (a long tail) [fixed]",
-         .text = &typed->dist},
+         .text = &raw->dist},
         {"duration", "how long clients keep coming [1m, longer with trouble]",
-         .seconds = &typed->duration},
-        {"seed", "another number gives other arrivals [1]", .count = &typed->seed,
+         .seconds = &raw->duration},
+        {"seed", "another number gives other arrivals [1]", .count = &raw->seed,
          .most = EXECUTOR_UNBOUNDED},
-        RESPONSE_OPTIONS(*typed, *config),
+        CLIENT_OPTIONS(*raw, *config),
         {"burst", "trouble: this many extra clients come at once",
          .count = &config->burst, .least = 1, .most = SIM_MOST_BACKLOG},
         {"burst-over", "spread them over this long instead",
-         .seconds = &typed->burst_over},
+         .seconds = &raw->burst_over},
         {"stall", "trouble: no task makes any progress for this long",
-         .seconds = &typed->stall},
-        {"slow", "trouble: tasks go slowly for this long", .seconds = &typed->slow},
-        {"slow-factor", "how many times slower [10]", .number = &typed->slow_factor},
+         .seconds = &raw->stall},
+        {"slow", "trouble: tasks go slowly for this long", .seconds = &raw->slow},
+        {"slow-factor", "how many times slower [10]", .number = &raw->slow_factor},
         {"at", "when trouble starts [10s; sooner in a short run or at rate 0]",
-         .seconds = &typed->at},
+         .seconds = &raw->at},
         {"versus", "compare with other settings, such as 'max=16 queue=0'",
-         .text = &typed->versus},
+         .text = &raw->versus},
         {"plot", "also draw the run", .flag = &comparison->plot},
         {"json", "print the report as JSON", .flag = &comparison->json},
         {"csv", "print the timeline as CSV", .flag = &comparison->csv},
         {"step", "the time in each row of --csv [about 100 rows]",
-         .seconds = &typed->step},
+         .seconds = &raw->step},
         {0},
     };
 
-    read_line(
+    read_arguments(
         argc, argv,
         (struct command_line){
             .usage = usage, .examples = examples, .pool = &config->pool, .own = own},
@@ -233,10 +234,11 @@ static void read_typed(int argc, char **argv, struct typed *typed,
 
 struct comparison simulate_options(int argc, char **argv)
 {
-    struct comparison comparison = {.count = 1, .configs = {sim_defaults()}};
+    struct comparison comparison = {
+        .count = 1, .configs = {sim_defaults(jdk_pool(8, 8, EXECUTOR_UNBOUNDED))}};
     struct sim_config *first = &comparison.configs[0];
     struct sim_config *second = &comparison.configs[1];
-    struct typed typed = {
+    struct raw_options raw = {
         .task_time = NOT_GIVEN,
         .duration = NOT_GIVEN,
         .step = NOT_GIVEN,
@@ -249,24 +251,24 @@ struct comparison simulate_options(int argc, char **argv)
         .slow = NOT_GIVEN,
         .slow_factor = NOT_GIVEN,
         .seed = first->seed,
-        .dist = dist_names[first->task_dist],
+        .dist = sim_dist_names[first->task_dist],
     };
 
-    read_typed(argc, argv, &typed, &comparison);
+    read_options(argc, argv, &raw, &comparison);
     require(comparison.json + comparison.csv + comparison.plot <= 1,
             "--json, --csv and --plot: choose one");
-    require(comparison.csv || typed.step == NOT_GIVEN, "--step: needs --csv");
-    apply_load(&typed, first);
-    apply_responses(&typed, first);
-    apply_trouble(&typed, first);
-    apply_timing(&typed, first);
-    if (typed.versus) {
+    require(comparison.csv || raw.step == NOT_GIVEN, "--step: needs --csv");
+    apply_load(&raw, first);
+    apply_client_options(&raw, first);
+    apply_trouble(&raw, first);
+    apply_timing(&raw, first);
+    if (raw.versus) {
         *second = *first;
-        apply_versus(typed, &comparison);
+        apply_versus(raw, &comparison);
         comparison.count = 2;
     }
     require(first->attempts > 1 || second->attempts > 1 ||
-                !(first->jitter || second->jitter || typed.retry_delay != NOT_GIVEN),
+                !(first->jitter || second->jitter || raw.retry_delay != NOT_GIVEN),
             "--jitter and --retry-delay: need --attempts above 1");
 
     /* Refuse the second run before spending any time on the first. */

@@ -1,5 +1,6 @@
 /* Drawing runs in plain text. Two runs stand side by side on the same scales. */
-#include "simulate.h"
+#include "duration.h"
+#include "report.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -112,7 +113,7 @@ static void print_panel(const struct plot *plot, enum panel panel)
 
 static void print_time_axis(const struct plot *plot)
 {
-    struct phrase end = time_phrase(plot->columns * plot->column_time);
+    struct phrase end = duration_phrase(plot->columns * plot->column_time);
     size_t runs = plot->comparison->count;
 
     printf("%8s", "");
@@ -164,5 +165,5 @@ void simulate_print_plot(const struct comparison *comparison)
         print_panel(&plot, panel);
     print_time_axis(&plot);
     printf("Each column is %s, and _ is a little above 0.\n",
-           time_phrase(column_time).text);
+           duration_phrase(column_time).text);
 }

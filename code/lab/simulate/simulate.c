@@ -1,6 +1,8 @@
-/* poollab simulate: runs the engine once or twice, and prints what was asked for. */
-#include "simulate.h"
+/* poollab simulate: runs the simulator once or twice, and prints what was asked for. */
 #include "lab/commands.h"
+#include "must.h"
+#include "options.h"
+#include "report.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,6 +27,8 @@ int simulate_command(int argc, char **argv)
             running = run_letter(i);
         comparison.configs[i].progress = on_terminal ? show_progress : NULL;
         comparison.results[i] = sim_run(&comparison.configs[i]);
+        if (comparison.results[i].problem)
+            die(EXIT_BAD_INPUT, "simulate: %s", comparison.results[i].problem);
     }
     if (on_terminal)
         fprintf(stderr, "%20s\r", "");
@@ -34,7 +38,7 @@ int simulate_command(int argc, char **argv)
     else if (comparison.csv)
         simulate_print_csv(&comparison);
     else
-        simulate_print_summary(&comparison);
+        simulate_print_text(&comparison);
     if (comparison.plot)
         simulate_print_plot(&comparison);
 

@@ -3,11 +3,6 @@
 
 #include <stdlib.h>
 
-const char *const result_names[] = {
-    "new-thread",    "idle-thread", "queued",    "rejected",
-    "ran-on-caller", "discarded",   "displaced",
-};
-
 static void move(struct trial_task *task, enum place place)
 {
     struct trial *trial = task->trial;

@@ -5,6 +5,7 @@
 
 #include "ids.h"
 #include "stage.h"
+#include "submit_result.h"
 
 #include <stdio.h>
 
@@ -22,19 +23,6 @@ enum {
     PLACE_COUNT = PLACE_HANDED_BACK + 1
 };
 
-/* What a submit did. */
-enum result {
-    RESULT_NEW_THREAD,
-    RESULT_IDLE_THREAD,
-    RESULT_QUEUED,
-    RESULT_REJECTED,
-    RESULT_RAN_ON_CALLER,
-    RESULT_DISCARDED,
-    RESULT_DISPLACED, /* queued in the place of task `last_discarded` */
-};
-
-extern const char *const result_names[];
-
 struct trial_task {
     size_t id;
     enum place place;
@@ -48,7 +36,7 @@ struct trial {
     struct executor *pool;
     struct trial_task *tasks; /* tasks[1] to tasks[submitted] */
     size_t submitted, most_tasks;
-    size_t last_discarded;
+    size_t last_discarded;      /* with RESULT_DISPLACED, the task that was dropped */
     struct ids at[PLACE_COUNT]; /* the tasks in each place */
     bool handed_back_out_of_order;
     pthread_mutex_t lock; /* for tasks that change place at the same moment */

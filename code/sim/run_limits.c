@@ -1,8 +1,5 @@
-/* Estimating a run's size from its settings, to refuse one that is too big before it
- * starts. Chance can still carry a run past a limit, and sim_run stops it then. */
-#include "load.h"
-
-#include <math.h>
+#include "run_limits.h"
+#include "maths.h"
 
 static double first_attempts(const struct sim_config *config)
 {
@@ -15,7 +12,7 @@ static double usable_threads(const struct executor_config *pool)
 {
     if (pool->growth == EXECUTOR_QUEUE_FIRST &&
         pool->queue_capacity >= SIM_MOST_BACKLOG)
-        return fmax(1, (double)pool->core_threads);
+        return sim_max(1, (double)pool->core_threads);
     return (double)pool->max_threads;
 }
 
@@ -24,7 +21,7 @@ static double excess_rate(const struct sim_config *config, double attempts)
 {
     double capacity = usable_threads(&config->pool) / sim_seconds(config->task_time);
 
-    return fmax(0, config->rate * attempts - capacity);
+    return sim_max(0, config->rate * attempts - capacity);
 }
 
 /* Once something goes wrong, assume that every client uses every attempt. */
@@ -47,9 +44,9 @@ static double likely_in_flight(const struct sim_config *config)
     double piles_up_for = sim_seconds(config->duration);
 
     if (config->drop_after)
-        piles_up_for = fmin(piles_up_for, sim_seconds(config->drop_after));
-    return fmin(first_attempts(config) * attempts,
-                steady * attempts + excess_rate(config, attempts) * piles_up_for);
+        piles_up_for = sim_min(piles_up_for, sim_seconds(config->drop_after));
+    return sim_min(first_attempts(config) * attempts,
+                   steady * attempts + excess_rate(config, attempts) * piles_up_for);
 }
 
 static double likely_waiting_to_retry(const struct sim_config *config)
@@ -57,7 +54,7 @@ static double likely_waiting_to_retry(const struct sim_config *config)
     double waits_for = (likely_attempts(config) - 1) * sim_seconds(config->retry_delay);
     double failing_rate = config->timeout ? config->rate : excess_rate(config, 1);
 
-    return fmin(first_attempts(config), failing_rate * waits_for);
+    return sim_min(first_attempts(config), failing_rate * waits_for);
 }
 
 const char *sim_problem(const struct sim_config *config)
@@ -66,10 +63,10 @@ const char *sim_problem(const struct sim_config *config)
     double tasks = first_attempts(config) * (double)config->attempts;
     double most_threads = usable_threads(pool);
     double in_flight =
-        fmin(likely_in_flight(config), most_threads + (double)pool->queue_capacity);
+        sim_min(likely_in_flight(config), most_threads + (double)pool->queue_capacity);
     double core = (double)pool->core_threads;
-    double threads =
-        fmax(fmin(in_flight, most_threads), pool->prestart ? core : fmin(core, tasks));
+    double threads = sim_max(sim_min(in_flight, most_threads),
+                             pool->prestart ? core : sim_min(core, tasks));
 
     if (config->rate > SIM_MOST_RATE)
         return "--rate is above the limit of 10000000 a second";

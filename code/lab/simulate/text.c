@@ -1,5 +1,7 @@
 /* The report for people: the settings in words, then a column for each run. */
-#include "simulate.h"
+#include "cli/settings.h"
+#include "duration.h"
+#include "report.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -9,57 +11,32 @@ enum {
     CELL_WIDTH = 20,
 };
 
-struct phrase time_phrase(int64_t time)
-{
-    static const struct unit {
-        int64_t from, size;
-        const char *name;
-    } units[] = {
-        {7200 * SIM_SECOND, 3600 * SIM_SECOND, "h"},
-        {600 * SIM_SECOND, 60 * SIM_SECOND, "min"},
-        {SIM_SECOND, SIM_SECOND, "s"},
-        {SIM_MS, SIM_MS, "ms"},
-        {1, 1000, "us"},
-        {0, SIM_SECOND, "s"},
-    };
-    const struct unit *unit = units;
-    struct phrase phrase;
-
-    while (time < unit->from)
-        unit++;
-
-    double amount = (double)time / (double)unit->size;
-    snprintf(phrase.text, sizeof phrase.text, amount < 100 ? "%.3g %s" : "%.0f %s",
-             amount, unit->name);
-    return phrase;
-}
-
 static void describe_load(const struct sim_config *config)
 {
     if (config->rate > 0)
         printf("Load     %.10g clients a second for %s; ", config->rate,
-               time_phrase(config->duration).text);
+               duration_phrase(config->duration).text);
     else
         printf("Load     only the burst; ");
     printf("tasks take %s (%s); seed %" PRIu64 "\n",
-           time_phrase(config->task_time).text, dist_names[config->task_dist],
+           duration_phrase(config->task_time).text, sim_dist_names[config->task_dist],
            config->seed);
 
-    struct phrase at = time_phrase(config->trouble_at);
+    struct phrase at = duration_phrase(config->trouble_at);
     if (config->burst)
         printf("Trouble  at %s, %zu extra clients come %s%s\n", at.text, config->burst,
                config->burst_over ? "over " : "at once",
-               config->burst_over ? time_phrase(config->burst_over).text : "");
+               config->burst_over ? duration_phrase(config->burst_over).text : "");
     if (config->slow_for && config->slow_factor == 0)
         printf("Trouble  at %s, all work stalls for %s\n", at.text,
-               time_phrase(config->slow_for).text);
+               duration_phrase(config->slow_for).text);
     else if (config->slow_for)
         printf("Trouble  at %s, work goes %g times slower for %s\n", at.text,
-               config->slow_factor, time_phrase(config->slow_for).text);
+               config->slow_factor, duration_phrase(config->slow_for).text);
 }
 
-static bool keep_threads_alike(const struct executor_config *a,
-                               const struct executor_config *b)
+static bool same_thread_lifetimes(const struct executor_config *a,
+                                  const struct executor_config *b)
 {
     return a->keep_alive_ms == b->keep_alive_ms && a->core_timeout == b->core_timeout &&
            a->prestart == b->prestart;
@@ -71,18 +48,19 @@ static void describe_pool(const struct sim_config *config, char letter, bool in_
            growth_names[config->pool.growth], policy_names[config->pool.policy]);
     if (in_full)
         printf("\n         keep-alive %s%s%s",
-               time_phrase(config->pool.keep_alive_ms * SIM_MS).text,
+               duration_phrase(config->pool.keep_alive_ms * SIM_MS).text,
                config->pool.core_timeout ? ", core threads time out" : "",
                config->pool.prestart ? ", prestarted" : "");
     if (config->drop_after)
         printf("\n         drops tasks that have waited over %s",
-               time_phrase(config->drop_after).text);
+               duration_phrase(config->drop_after).text);
     if (config->timeout)
-        printf("\n         clients leave after %s", time_phrase(config->timeout).text);
+        printf("\n         clients leave after %s",
+               duration_phrase(config->timeout).text);
     if (config->attempts > 1)
         printf("%stry up to %zu times, pausing %s%s",
                config->timeout ? " and " : "\n         clients ", config->attempts,
-               time_phrase(config->retry_delay).text,
+               duration_phrase(config->retry_delay).text,
                config->jitter ? " with jitter" : "");
     printf("\n");
 }
@@ -91,20 +69,20 @@ enum {
     MOST_LINES = 20
 };
 
-/* One run's column. Both runs have the same lines, and either can ask to show one. */
+/* One run's column. A line is printed if either run has `shown` set for it. */
 struct column {
     struct line {
         const char *label;
         struct phrase cell;
-        bool matters;
+        bool shown;
     } lines[MOST_LINES];
     size_t count;
 };
 
 static void add(struct column *column, const char *label, struct phrase cell,
-                bool matters)
+                bool shown)
 {
-    column->lines[column->count++] = (struct line){label, cell, matters};
+    column->lines[column->count++] = (struct line){label, cell, shown};
 }
 
 static struct phrase count_cell(uint64_t count)
@@ -143,28 +121,28 @@ static struct column make_column(const struct sim_config *config,
     add(&column, "ran on their callers",
         share_cell(result->ran_on_caller, total.arrived),
         config->pool.policy == EXECUTOR_CALLER_RUNS);
-    add(&column, "wait in the queue, mean", time_phrase(result->wait_mean), true);
-    add(&column, "  50th percentile", time_phrase(result->wait_p50), true);
-    add(&column, "  95th percentile", time_phrase(result->wait_p95), true);
-    add(&column, "  99th percentile", time_phrase(result->wait_p99), true);
-    add(&column, "  longest", time_phrase(result->wait_max), true);
+    add(&column, "wait in the queue, mean", duration_phrase(result->wait_mean), true);
+    add(&column, "  50th percentile", duration_phrase(result->wait_p50), true);
+    add(&column, "  95th percentile", duration_phrase(result->wait_p95), true);
+    add(&column, "  99th percentile", duration_phrase(result->wait_p99), true);
+    add(&column, "  longest", duration_phrase(result->wait_max), true);
     add(&column, "peak threads", count_cell(total.peak_threads), true);
     add(&column, "peak queue", count_cell(total.peak_queue), true);
     add(&column, "time to recover",
         result->recovery == SIM_NEVER ? (struct phrase){"not recovered"}
-                                      : time_phrase(result->recovery),
+                                      : duration_phrase(result->recovery),
         sim_has_trouble(config));
-    add(&column, "busy after the load stops", time_phrase(result->busy_after),
+    add(&column, "busy after the load stops", duration_phrase(result->busy_after),
         config->rate > 0);
     return column;
 }
 
-void simulate_print_summary(const struct comparison *comparison)
+void simulate_print_text(const struct comparison *comparison)
 {
     struct column columns[2] = {0};
     bool two = comparison->count == 2;
-    bool in_full = two && !keep_threads_alike(&comparison->configs[0].pool,
-                                              &comparison->configs[1].pool);
+    bool in_full = two && !same_thread_lifetimes(&comparison->configs[0].pool,
+                                                 &comparison->configs[1].pool);
 
     describe_load(&comparison->configs[0]);
     for (size_t i = 0; i < comparison->count; i++) {
@@ -183,7 +161,7 @@ void simulate_print_summary(const struct comparison *comparison)
         const struct line *a = &columns[0].lines[i];
         const struct line *b = &columns[1].lines[i];
 
-        if (a->matters || b->matters)
+        if (a->shown || b->shown)
             printf("%-*s %-*s%s%s\n", LABEL_WIDTH, a->label, two ? CELL_WIDTH : 0,
                    a->cell.text, two ? " " : "", b->cell.text);
     }

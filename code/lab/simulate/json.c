@@ -1,22 +1,9 @@
-/* The reports for programs: JSON for the totals, CSV for the timeline. */
-#include "simulate.h"
+/* The totals of each run, as JSON. */
+#include "duration.h"
+#include "report.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-
-/* Exact to the nanosecond, with no needless zeros. */
-static void print_seconds(int64_t time)
-{
-    int64_t fraction = time % SIM_SECOND;
-    int digits = 9;
-
-    printf("%" PRId64, time / SIM_SECOND);
-    if (fraction == 0)
-        return;
-    for (; fraction % 10 == 0; fraction /= 10)
-        digits--;
-    printf(".%0*" PRId64, digits, fraction);
-}
 
 static void print_members(const struct sim_config *config,
                           const struct sim_result *result, const char *indent)
@@ -53,13 +40,10 @@ static void print_members(const struct sim_config *config,
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
         printf("%s\n%s\"%s\": %" PRIu64, i ? "," : "{", indent, counts[i].name,
                counts[i].value);
-    for (size_t i = 0; i < sizeof times / sizeof *times; i++) {
-        printf(",\n%s\"%s_seconds\": ", indent, times[i].name);
-        if (times[i].value == SIM_NEVER)
-            printf("null");
-        else
-            print_seconds(times[i].value);
-    }
+    for (size_t i = 0; i < sizeof times / sizeof *times; i++)
+        printf(",\n%s\"%s_seconds\": %s", indent, times[i].name,
+               times[i].value == SIM_NEVER ? "null"
+                                           : seconds_phrase(times[i].value).text);
 }
 
 void simulate_print_json(const struct comparison *comparison)
@@ -71,26 +55,4 @@ void simulate_print_json(const struct comparison *comparison)
         printf("\n  }");
     }
     printf("\n}\n");
-}
-
-void simulate_print_csv(const struct comparison *comparison)
-{
-    puts("from_seconds,to_seconds,pool,arrived,in_time,late,rejected,dropped,"
-         "peak_threads,peak_running,peak_queue");
-    for (size_t run = 0; run < comparison->count; run++) {
-        const struct sim_result *result = &comparison->results[run];
-
-        for (size_t i = 0; i < result->rows; i++) {
-            const struct sim_counts *row = &result->timeline[i];
-
-            print_seconds((int64_t)i * result->step);
-            printf(",");
-            print_seconds((int64_t)(i + 1) * result->step);
-            printf(",%c,%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64,
-                   run_letter(run), row->arrived, row->in_time, row->late,
-                   row->rejected, row->dropped);
-            printf(",%" PRIu64 ",%" PRIu64 ",%" PRIu64 "\n", row->peak_threads,
-                   row->peak_running, row->peak_queue);
-        }
-    }
 }

@@ -1,0 +1,22 @@
+/* What poollab simulate was asked to run, and the results. */
+#ifndef LAB_SIMULATE_COMPARISON_H
+#define LAB_SIMULATE_COMPARISON_H
+
+#include "sim/sim.h"
+
+/* One run, or two on the same arrivals. */
+struct comparison {
+    size_t count;
+    struct sim_config configs[2];
+    struct sim_result results[2];
+    bool json, csv, plot;
+    bool names_tomcat; /* a preset did, so the report says how the model differs */
+};
+
+/* "A" or "B". */
+static inline char run_letter(size_t index)
+{
+    return index == 0 ? 'A' : 'B';
+}
+
+#endif

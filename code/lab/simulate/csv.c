@@ -1,0 +1,27 @@
+/* The timeline of each run, as CSV. */
+#include "duration.h"
+#include "report.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+void simulate_print_csv(const struct comparison *comparison)
+{
+    puts("from_seconds,to_seconds,pool,arrived,in_time,late,rejected,dropped,"
+         "peak_threads,peak_running,peak_queue");
+    for (size_t run = 0; run < comparison->count; run++) {
+        const struct sim_result *result = &comparison->results[run];
+
+        for (size_t i = 0; i < result->rows; i++) {
+            const struct sim_counts *row = &result->timeline[i];
+
+            printf("%s,%s", seconds_phrase((int64_t)i * result->step).text,
+                   seconds_phrase((int64_t)(i + 1) * result->step).text);
+            printf(",%c,%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64,
+                   run_letter(run), row->arrived, row->in_time, row->late,
+                   row->rejected, row->dropped);
+            printf(",%" PRIu64 ",%" PRIu64 ",%" PRIu64 "\n", row->peak_threads,
+                   row->peak_running, row->peak_queue);
+        }
+    }
+}

@@ -1,0 +1,36 @@
+#include "config.h"
+
+const char *const sim_dist_names[] = {
+    [SIM_FIXED] = "fixed",
+    [SIM_EXPONENTIAL] = "exponential",
+    [SIM_LOGNORMAL] = "lognormal",
+    NULL,
+};
+
+struct sim_config sim_defaults(struct executor_config pool)
+{
+    return (struct sim_config){
+        .pool = pool,
+        .rate = 50,
+        .duration = 60 * SIM_SECOND,
+        .task_time = 100 * SIM_MS,
+        .task_dist = SIM_FIXED,
+        .seed = 1,
+        .attempts = 1,
+        .retry_delay = SIM_SECOND,
+        .trouble_at = 10 * SIM_SECOND,
+    };
+}
+
+bool sim_has_trouble(const struct sim_config *config)
+{
+    return config->burst > 0 || config->slow_for > 0;
+}
+
+int64_t sim_trouble_end(const struct sim_config *config)
+{
+    int64_t burst_for = config->burst ? config->burst_over : 0;
+
+    return config->trouble_at +
+           (burst_for > config->slow_for ? burst_for : config->slow_for);
+}

@@ -1,0 +1,36 @@
+/* Maths libraries round log and exp differently, and one changed bit can change which
+ * task is refused. So these use only + - * / and the square root, which IEEE 754
+ * defines exactly. The Makefile forbids the compiler to fuse a multiply with an add. */
+#ifndef SIM_MATHS_H
+#define SIM_MATHS_H
+
+#include <stdint.h>
+
+/* The natural logarithm, for x from 1e-300 to 1e300. */
+double sim_log(double x);
+
+/* For x from -700 to 700. */
+double sim_exp(double x);
+
+static inline double sim_sqrt(double x)
+{
+    return __builtin_sqrt(x);
+}
+
+static inline double sim_min(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+static inline double sim_max(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+static inline void sim_raise_peak(uint64_t *peak, uint64_t value)
+{
+    if (value > *peak)
+        *peak = value;
+}
+
+#endif
