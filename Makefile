@@ -62,6 +62,7 @@ setup: ## install what building and testing need (Debian and Ubuntu)
 
 setup-dev: ## also install what check, figures and bench need
 	@sh .ci/setup core dev
+	@sh .ci/tools
 
 help: ## list these commands
 	@awk -f code/tools/help.awk $(filter-out %.d,$(MAKEFILE_LIST))
@@ -69,7 +70,7 @@ help: ## list these commands
 clean: ## remove everything that was built
 	rm -rf $(BUILD)
 
-programs: $(addprefix $(BUILD)/bin/,$(CHAPTERS) $(STANDALONE))
+programs: $(addprefix $(BUILD)/bin/,$(CHAPTERS) $(STANDALONE) time-limit)
 
 $(BUILD)/obj/%.o: %.c
 	@$(compile)
@@ -88,6 +89,9 @@ $(EXAMPLES:%=$(BUILD)/bin/%): $(BUILD)/bin/%: $(BUILD)/obj/code/examples/%.o $(S
 
 # These link nothing of the book's but the library.
 $(STANDALONE:%=$(BUILD)/bin/%): $(BUILD)/bin/%: $(BUILD)/obj/code/examples/standalone/%.o $(EXECUTOR)
+	@$(link)
+
+$(BUILD)/bin/time-limit: $(BUILD)/obj/code/tools/time-limit.o
 	@$(link)
 
 # In this order: each may use what the ones before it define.

@@ -16,6 +16,7 @@ variant = BUILD=$(BUILD)/$(1) WARNINGS='$(STRICT)' $($(1)_flags)
 
 # The longest come first, so that the short ones fill in at the end.
 CHECKS := check-gcc check-clang check-tsan check-asan lint coverage check-install
+CHECKS += check-musl check-macos check-freebsd
 CHECKS += check-java check-bench check-exercises
 CHECKS += check-server-asan check-server-tsan check-curl-retry check-alerts check-prometheus
 CHECKS += check-page check-playground check-search check-screens
@@ -23,12 +24,13 @@ CHECKS += check-pdf check-epub check-commands check-book check-contents check-ve
 .PHONY: check $(CHECKS) $(TIDY) repeat stress stress-once soak measure-coverage server-once
 
 check: ## the slow checks: lint, two compilers, sanitizers and more (needs setup-dev)
-	@$(MAKE) -j$$(nproc) --output-sync=recurse $(CHECKS)
+	@$(MAKE) -j$$(getconf _NPROCESSORS_ONLN) --output-sync=recurse $(CHECKS)
 	@echo "check: all passed"
 
 lint: $(TIDY) ## clang-format, clang-tidy and shellcheck
 	@clang-format --dry-run --Werror $(C_FILES)
-	@shellcheck -x -s sh .ci/run .ci/setup $$(find chapters code tests -name '*.sh')
+	@.tools/conda/bin/clang-format --dry-run --Werror $(C_FILES)
+	@shellcheck -x -s sh .ci/run .ci/setup .ci/tools $$(find chapters code tests -name '*.sh')
 	@echo "lint: clean"
 
 $(TIDY): tidy/%:
@@ -77,8 +79,11 @@ coverage: ## line coverage of code/executor by its own suites; fails under 95%
 measure-coverage: $(filter $(BUILD)/tests/executor/%,$(SUITE_PROGRAMS))
 	@find $(BUILD) -name '*.gcda' -delete
 	@for suite in $^; do report=$$($$suite 2>&1) || { echo "$$report"; exit 1; }; done
-	@LC_ALL=C gcov --no-output $(call objects,code/executor/*.c) | \
+	@LC_ALL=C gcov --no-output $(call objects,code/executor/*.c) $(BUILD)/obj/wrapped/*.o | \
 		awk -v least=$(LEAST_COVERAGE) -f tests/executor/coverage.awk
+
+check-musl check-macos check-freebsd: check-%:
+	+@sh tests/external/other-system.sh $* $(BUILD)/$*
 
 check-install: dist
 	@sh tests/external/install/check.sh $(BUILD)/$(DIST).tar.gz

@@ -29,11 +29,12 @@ $(SUITE_PROGRAMS): $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(HARNESS) $(LAB) $(
 
 # A second copy of the library, whose calls to these functions go to inject.c.
 WRAPPED := malloc calloc aligned_alloc free pthread_create pthread_join
-$(BUILD)/obj/executor-wrapped.o: $(call objects,code/executor/*.c)
-	@$(LD) -r $(WRAPPED:%=--wrap=%) -o $@ $^
+$(BUILD)/obj/wrapped/%.o: LANGUAGE += $(foreach name,$(WRAPPED),-D$(name)=wrap_$(name))
+$(BUILD)/obj/wrapped/%.o: code/executor/%.c
+	@$(compile)
 
-$(BUILD)/tests/executor/injected-faults: $(BUILD)/obj/executor-wrapped.o \
-	$(call objects,tests/executor/inject/*.c)
+$(BUILD)/tests/executor/injected-faults: $(call objects,tests/executor/inject/*.c) \
+	$(patsubst code/executor/%.c,$(BUILD)/obj/wrapped/%.o,$(wildcard code/executor/*.c))
 
 $(BUILD)/tests/stress: $(call objects,tests/executor/stress/*.c) $(CORE)
 	@$(link)

@@ -22,12 +22,13 @@ choose() {
 
 # shellcheck disable=SC2086 # COMPILE, LINK and wraps are lists of words
 build() {
-    wraps=$(sed -n '/^ \* Wraps:/ { s/.*://; s/ / -Wl,--wrap=/g; p; }' "$here/checks/$name.c")
-    if ! $COMPILE -Wno-unused-parameter -Werror=implicit-function-declaration \
+    wraps=$(sed -n '/^ \* Wraps:/ { s/.*://; s/ \([a-z_]*\)/ -D\1=wrap_\1/g; p; }' \
+        "$here/checks/$name.c")
+    if ! $COMPILE $wraps -Wno-unused-parameter -Werror=implicit-function-declaration \
         -Werror=return-type -c -o "$scratch/answer.o" "$file" 2>"$scratch/log"; then
         echo "$chapter.1 does not compile yet. Start with the compiler's first error:"
     elif ! $COMPILE -o "$scratch/check" "$scratch/answer.o" \
-        "$BUILD/obj/$here/checks/$name.o" $wraps $LINK 2>>"$scratch/log"; then
+        "$BUILD/obj/$here/checks/$name.o" $LINK 2>>"$scratch/log"; then
         echo "$chapter.1 compiles, but does not link. Keep the names of the starter's"
         echo "functions, add no main, and make your own helpers static. The linker says:"
     else
@@ -42,8 +43,8 @@ build() {
 run() {
     status=0
     : >"$scratch/report"
-    sh -c 'trap "" XFSZ; ulimit -c 0; ulimit -f 2000; timeout -k 1 "$@"; exit $?' - \
-        $seconds "$scratch/check" "$scratch/report" \
+    sh -c 'trap "" XFSZ; ulimit -c 0; ulimit -f 2000; "$@"; exit $?' - \
+        "$BUILD/bin/time-limit" $seconds "$scratch/check" "$scratch/report" \
         3>"$scratch/printed" >/dev/null 2>&1 </dev/null || status=$?
     awk 'NR == 1 { print "Printed on the way:" } NR <= 20 { print "  " substr($0, 1, 200) }
          END { if (NR > 20) print "  (and more)" }' "$scratch/printed"
@@ -59,7 +60,7 @@ run() {
 
 explain_ending() {
     case $status in
-    124 | 137)
+    124)
         echo "Yours:  had not finished after $seconds seconds, and was stopped."
         echo "Look:   for a deadlock, such as a mutex left locked, or an endless loop."
         ;;

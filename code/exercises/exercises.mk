@@ -17,12 +17,13 @@
 
 EXERCISES := $(basename $(notdir $(wildcard code/exercises/solutions/*.c)))
 MARKER := $(BUILD)/obj/code/exercises/checks/marker.o
-MARKING := $(MARKER) $(CORE) $(EXERCISES:%=$(BUILD)/obj/code/exercises/checks/%.o)
+MARKING := $(MARKER) $(CORE) $(BUILD)/bin/time-limit \
+	$(EXERCISES:%=$(BUILD)/obj/code/exercises/checks/%.o)
 EXERCISE = BUILD='$(BUILD)' \
 	COMPILE='$(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)' \
 	LINK='$(MARKER) $(CORE) $(LDFLAGS) -lcmocka -lm $(LDLIBS)'
 
-.PHONY: exercise exercises starters check-exercises
+.PHONY: exercise exercises starters check-exercises link-exercises
 
 exercise: $(MARKING) ## EX=4.1: check your answer to a C exercise
 	@$(EXERCISE) sh code/exercises/exercise.sh one "$$EX"
@@ -35,3 +36,10 @@ starters:
 
 check-exercises: $(MARKING)
 	@$(EXERCISE) STRICT='$(STRICT)' sh code/exercises/checks/self-test.sh
+
+# For a system whose programs cannot run here.
+link-exercises: $(EXERCISES:%=$(BUILD)/exercises/%)
+
+$(BUILD)/exercises/%: $(BUILD)/obj/code/exercises/solutions/%.o $(MARKING)
+	@mkdir -p $(@D)
+	@$(CC) $(LDFLAGS) -o $@ $< $(BUILD)/obj/code/exercises/checks/$*.o $(MARKER) $(CORE) -lcmocka -lm -pthread

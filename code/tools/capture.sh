@@ -27,7 +27,8 @@ capture_program() {
     number=${name%%-*}
     {
         echo "\$ make run CH=${number#0}"
-        timeout 60 "$bin/$name" || { echo "$name failed with status $?" >&2; exit 1; }
+        "$bin/time-limit" 60 "$bin/$name" ||
+            { echo "$name failed with status $?" >&2; exit 1; }
     } >"$FRESH/output/$name.txt"
 }
 
@@ -43,6 +44,10 @@ capture_transcript() {
         cp "$transcript" "$FRESH/$transcript"
         kept=$((kept + 1))
     fi
+}
+
+or_empty() {
+    if [ -e "$1" ]; then echo "$1"; else echo /dev/null; fi
 }
 
 link_to() {
@@ -111,8 +116,8 @@ for file in $files; do
     if cmp -s "$file" "$FRESH/$file"; then
         continue
     elif [ "$mode" = verify ]; then
-        diff -uN --label "$file (in the tree)" --label "$file (from the sources)" \
-            "$file" "$FRESH/$file" || true
+        printf '%s\n' "--- $file (in the tree)" "+++ $file (from the sources)"
+        diff -u "$(or_empty "$file")" "$(or_empty "$FRESH/$file")" | sed 1,2d
         echo "stale, missing or orphaned: $file"
         stale=$((stale + 1))
     elif [ -e "$FRESH/$file" ]; then

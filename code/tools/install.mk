@@ -7,8 +7,18 @@ BINDIR ?= $(PREFIX)/bin
 INCLUDEDIR ?= $(PREFIX)/include
 LIBDIR ?= $(PREFIX)/lib
 
-SONAME := libexecutor.so.$(firstword $(subst ., ,$(VERSION)))
+MAJOR := $(firstword $(subst ., ,$(VERSION)))
+ifeq ($(shell echo __APPLE__ | $(CC) -E -P -x c - 2>/dev/null | grep -x 1),1)
+LINK_NAME := libexecutor.dylib
+SONAME := libexecutor.$(MAJOR).dylib
+SHARED := libexecutor.$(VERSION).dylib
+NAME_IT = -Wl,-install_name,"$(LIBDIR)/$(SONAME)"
+else
+LINK_NAME := libexecutor.so
+SONAME := libexecutor.so.$(MAJOR)
 SHARED := libexecutor.so.$(VERSION)
+NAME_IT = -Wl,-soname,$(SONAME)
+endif
 DIST := bounded-$(VERSION)
 SHIPPED := $(BUILD)/shipped
 SHIPPED_OBJECTS := $(patsubst code/executor/%.c,$(SHIPPED)/%.o,$(wildcard code/executor/*.c))
@@ -36,7 +46,7 @@ install: ## [PREFIX=/usr/local]: install the library, its header and the tools
 	install -m 644 code/executor/executor.h "$(DESTDIR)$(INCLUDEDIR)"
 	install -m 644 $(SHIPPED)/libexecutor.a $(SHIPPED)/$(SHARED) "$(DESTDIR)$(LIBDIR)"
 	ln -sf $(SHARED) "$(DESTDIR)$(LIBDIR)/$(SONAME)"
-	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libexecutor.so"
+	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/$(LINK_NAME)"
 	@sed $(foreach name,PREFIX INCLUDEDIR LIBDIR VERSION,$(call fill_in,$(name))) \
 		code/executor/executor.pc.in >"$(DESTDIR)$(LIBDIR)/pkgconfig/executor.pc"
 	@chmod 644 "$(DESTDIR)$(LIBDIR)/pkgconfig/executor.pc"
@@ -47,14 +57,13 @@ install: ## [PREFIX=/usr/local]: install the library, its header and the tools
 uninstall: ## [PREFIX=/usr/local]: remove the files that install put there
 	@$(need_absolute)
 	rm -f "$(DESTDIR)$(INCLUDEDIR)/executor.h" $(TOOLS:%="$(DESTDIR)$(BINDIR)/%")
-	rm -f $(foreach file,libexecutor.a libexecutor.so $(SONAME) $(SHARED) \
+	rm -f $(foreach file,libexecutor.a $(LINK_NAME) $(SONAME) $(SHARED) \
 		pkgconfig/executor.pc,"$(DESTDIR)$(LIBDIR)/$(file)")
 
 dist: ## write a source archive under build/
-	@mkdir -p $(BUILD)
-	@tar -czf $(BUILD)/$(DIST).tar.gz --sort=name --owner=0 --group=0 --numeric-owner \
-		--transform='s|^|$(DIST)/|S' Makefile README.md chapters code output tests \
-		$(wildcard .ci .clang-* .editorconfig .gitattributes .github .gitignore)
+	@rm -rf $(BUILD)/$(DIST) && mkdir -p $(BUILD)/$(DIST)
+	@cp -R Makefile README.md chapters code output tests .ci .clang-* .git?* $(BUILD)/$(DIST)
+	@tar -C $(BUILD) -czf $(BUILD)/$(DIST).tar.gz $(DIST) && rm -rf $(BUILD)/$(DIST)
 	@echo $(BUILD)/$(DIST).tar.gz
 
 $(SHIPPED)/%.o: code/executor/%.c $(wildcard code/executor/*.h code/executor/internal/*.h)
@@ -65,4 +74,4 @@ $(SHIPPED)/libexecutor.a: $(SHIPPED_OBJECTS)
 	@$(archive)
 
 $(SHIPPED)/$(SHARED): $(SHIPPED_OBJECTS)
-	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -pthread -Wl,-soname,$(SONAME) -o $@ $^
+	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -pthread $(NAME_IT) -o $@ $^

@@ -40,7 +40,7 @@ fail() {
 }
 
 run() {
-    timeout 60 sh -c "$(printf '%s' "$1" |
+    "$bin/time-limit" 60 sh -c "$(printf '%s' "$1" |
         sed "s|/tmp/|'$scratch'/|g; s|build/bin/|'$bin'/|g; s|$shown|$address|g")"
 }
 

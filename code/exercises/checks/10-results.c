@@ -1,5 +1,6 @@
 /* Makes each call from a thread on the stage, to a real pool of one thread. The
- * linker sends the reader's calls on a future here first, so that they can be counted.
+ * reader's calls on a future are renamed to come here first, so that they can be
+ * counted.
  *
  * Wraps: executor_future_release executor_future_wait executor_future_cancel
  */
@@ -13,17 +14,14 @@ enum {
 static struct executor *pool;
 static int releases, uses_after_release; /* in the current case */
 
-#define WRAP(name)                                                                     \
-    __typeof__(name) real_##name __asm__("__real_" #name),                             \
-        wrap_##name __asm__("__wrap_" #name)
-WRAP(executor_future_release);
-WRAP(executor_future_wait);
-WRAP(executor_future_cancel);
+__typeof__(executor_future_release) wrap_executor_future_release;
+__typeof__(executor_future_wait) wrap_executor_future_wait;
+__typeof__(executor_future_cancel) wrap_executor_future_cancel;
 
 void wrap_executor_future_release(struct executor_future *future)
 {
     if (future && releases++ == 0)
-        real_executor_future_release(future);
+        executor_future_release(future);
 }
 
 enum executor_status wrap_executor_future_wait(struct executor_future *future,
@@ -31,13 +29,13 @@ enum executor_status wrap_executor_future_wait(struct executor_future *future,
                                                struct executor_result *result)
 {
     uses_after_release += releases;
-    return releases ? EXECUTOR_INVALID : real_executor_future_wait(future, ms, result);
+    return releases ? EXECUTOR_INVALID : executor_future_wait(future, ms, result);
 }
 
 bool wrap_executor_future_cancel(struct executor_future *future)
 {
     uses_after_release += releases;
-    return !releases && real_executor_future_cancel(future);
+    return !releases && executor_future_cancel(future);
 }
 
 struct request {

@@ -5,13 +5,13 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-void *__wrap_malloc(size_t size);
-void *__wrap_calloc(size_t count, size_t size);
-void *__wrap_aligned_alloc(size_t alignment, size_t size);
-void __wrap_free(void *block);
-int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
-                          void *(*body)(void *), void *arg);
-int __wrap_pthread_join(pthread_t thread, void **result);
+void *wrap_malloc(size_t size);
+void *wrap_calloc(size_t count, size_t size);
+void *wrap_aligned_alloc(size_t alignment, size_t size);
+void wrap_free(void *block);
+int wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
+                        void *(*body)(void *), void *arg);
+int wrap_pthread_join(pthread_t thread, void **result);
 
 static struct plan {
     enum executor_status kind;
@@ -64,30 +64,30 @@ static bool may_allocate(void)
     return true;
 }
 
-void *__wrap_malloc(size_t size)
+void *wrap_malloc(size_t size)
 {
     return may_allocate() ? malloc(size) : NULL;
 }
 
 /* An optimiser may turn malloc and a zeroing into this. */
-void *__wrap_calloc(size_t count, size_t size)
+void *wrap_calloc(size_t count, size_t size)
 {
     return may_allocate() ? calloc(count, size) : NULL;
 }
 
-void *__wrap_aligned_alloc(size_t alignment, size_t size)
+void *wrap_aligned_alloc(size_t alignment, size_t size)
 {
     return may_allocate() ? aligned_alloc(alignment, size) : NULL;
 }
 
-void __wrap_free(void *block)
+void wrap_free(void *block)
 {
     blocks_held -= block != NULL;
     free(block);
 }
 
-int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
-                          void *(*body)(void *), void *arg)
+int wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
+                        void *(*body)(void *), void *arg)
 {
     int error = fails(EXECUTOR_NO_THREAD)
                     ? EAGAIN
@@ -97,7 +97,7 @@ int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
     return error;
 }
 
-int __wrap_pthread_join(pthread_t thread, void **result)
+int wrap_pthread_join(pthread_t thread, void **result)
 {
     int error = pthread_join(thread, result);
 

@@ -41,6 +41,29 @@ a_plain_copy_compiles() {
     runs_like_hello copy/c11
 }
 
+a_copy_shadows_no_header_of_the_user() {
+    mkdir own
+    test "$(cd "$source/code/executor" && echo ./*.h)" = ./executor.h
+    for header in "$source"/code/executor/*/*.h; do
+        echo "int own;" >"own/${header##*/}"
+        printf '#include "%s"\nint *used = &own;\n' "${header##*/}" |
+            cc -I"$source/code/executor" -Iown -fsyntax-only -x c -
+    done
+}
+
+cmake_fetches_it() {
+    cmake -S "$source/tests/external/install" -B fetched -DBOUNDED="$archive"
+    cmake --build fetched
+    runs_like_hello fetched/hello
+}
+
+cmake_finds_it() {
+    cmake --install fetched --prefix "$work/by-cmake"
+    cmake -S "$source/tests/external/install" -B found -DCMAKE_PREFIX_PATH="$work/by-cmake"
+    cmake --build found
+    runs_like_hello found/hello
+}
+
 the_archive_is_whole() {
     tar -tzf "$archive" | sort >listed
     if [ -e "$checkout/.git" ]; then
@@ -121,11 +144,16 @@ a_relative_prefix_is_refused() {
 }
 
 the_archive_passes_a_chapter() {
-    make -C "$source" suite-04-growth verify CH=4
+    # A learner's own files, even broken ones, are no part of the book.
+    cp "$source/code/examples/04-growth.c" "$source/code/examples/04-growth-mine.c"
+    echo 'not C yet' >"$source/code/examples/mine.c"
+    make -C "$source" run verify CH=4
+    make -C "$source" run CH=04-growth-mine
 }
 
 passed=0
-for check in a_plain_copy_compiles the_archive_is_whole it_installs \
+for check in a_plain_copy_compiles a_copy_shadows_no_header_of_the_user \
+    cmake_fetches_it cmake_finds_it the_archive_is_whole it_installs \
     the_shared_library_links the_static_library_links \
     the_static_library_fits_in_a_shared_object cpp_can_use_it \
     it_exports_the_header_and_no_more its_only_state_is_one_cheap_thread_local \
