@@ -5,11 +5,13 @@
 
 #include "load.h"
 
+union client_slot {
+    struct client client;
+    size_t next_free;
+};
+
 struct client_table {
-    union client_slot {
-        struct client client;
-        size_t next_free;
-    } * slots;
+    union client_slot *slots;
     size_t used; /* the most clients that it has held at once */
     size_t capacity, first_free;
 };

@@ -4,11 +4,13 @@
 
 #include "config.h"
 
+struct event {
+    int64_t time;
+    size_t client; /* its number in the client table */
+};
+
 struct heap {
-    struct event {
-        int64_t time;
-        size_t client; /* its number in the client table */
-    } * events;
+    struct event *events;
     size_t count, capacity;
 };
 
