@@ -12,6 +12,7 @@ struct executor_config executor_defaults(void)
         .queue_capacity = 1024,
         .growth = EXECUTOR_THREADS_FIRST,
         .keep_alive_ms = 60000,
+        .max_wait_ms = EXECUTOR_FOREVER,
         .policy = EXECUTOR_ABORT,
         .block_timeout_ms = EXECUTOR_FOREVER,
         .name_prefix = "pool-",
@@ -81,6 +82,8 @@ const char *executor_config_problem(const struct executor_config *config)
         return "the growth order is unknown";
     if (config->keep_alive_ms < 0 || config->block_timeout_ms < 0)
         return "the keep-alive or the block time-out is negative";
+    if (config->max_wait_ms < 0)
+        return "the longest wait is negative";
     if (config->core_timeout && config->keep_alive_ms == 0)
         return "core time-out needs a keep-alive above 0";
     if ((unsigned)config->policy > EXECUTOR_CALLBACK)

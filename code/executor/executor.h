@@ -40,6 +40,12 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
+/* A new major version needs a rebuild, and may need changes to your program. */
+#define EXECUTOR_VERSION_MAJOR 2
+#define EXECUTOR_VERSION_MINOR 0
+#define EXECUTOR_VERSION_PATCH 0
+#define EXECUTOR_VERSION_STRING "2.0.0"
+
 /* As a limit on threads or on the queue: none. It is also the largest limit you can
  * give, and the number Java uses for the same purpose. */
 #define EXECUTOR_UNBOUNDED 2147483647
@@ -72,6 +78,7 @@ enum executor_outcome {
     EXECUTOR_DISCARDED,   /* dropped by the rejection policy */
     EXECUTOR_HANDED_BACK, /* still queued at executor_shutdown_now */
     EXECUTOR_CANCELLED,   /* futures only: cancelled before it started */
+    EXECUTOR_EXPIRED,     /* waited in the queue for longer than max_wait_ms */
 };
 
 /* A task is run(arg). If it has a `done`, that is called once with the outcome. */
@@ -153,6 +160,7 @@ struct executor_config {
     int64_t keep_alive_ms;       /* threads above core idle this long [60000] */
     bool core_timeout;           /* the keep-alive applies to core too [false] */
     bool prestart;               /* create starts the core threads [false] */
+    int64_t max_wait_ms;         /* queued longer, a task expires [EXECUTOR_FOREVER] */
 
     enum executor_policy policy;   /* [EXECUTOR_ABORT] */
     int64_t block_timeout_ms;      /* for EXECUTOR_BLOCK [EXECUTOR_FOREVER] */
@@ -340,7 +348,9 @@ struct executor_stats {
     uint64_t accepted;      /* tasks that the pool took responsibility for */
     uint64_t completed;     /* ran on a worker */
     uint64_t ran_on_caller; /* counted as they start */
-    uint64_t discarded;
+    uint64_t discarded;     /* by a policy, or for one of the next two reasons */
+    uint64_t cancelled;
+    uint64_t expired;
     uint64_t handed_back;
     uint64_t rejected;      /* refused as full or shut down, or passed to on_reject */
     uint64_t found_full;    /* submits that met a full pool, whatever the policy did */

@@ -36,11 +36,7 @@ enum executor_status executor_create(struct executor **pool,
         .desk = desk,
         .put_lock = PTHREAD_MUTEX_INITIALIZER,
         .take_lock = PTHREAD_MUTEX_INITIALIZER,
-        .limits = {.core = config->core_threads,
-                   .max = config->max_threads,
-                   .queue = config->queue_capacity,
-                   .threads_first = config->growth == EXECUTOR_THREADS_FIRST,
-                   .core_timeout = config->core_timeout},
+        .limits = rules_limits(config),
     };
     memcpy(made->name_prefix, config->name_prefix, strlen(config->name_prefix) + 1);
     made->config.name_prefix = made->name_prefix;

@@ -1,7 +1,7 @@
 # Installing the library and the tools, and the source archive. A tool joins in with
 # `TOOLS += name` in its own .mk file.
 
-VERSION := 1.0.0
+VERSION := $(shell sed -n 's/.*define EXECUTOR_VERSION_STRING "\(.*\)"/\1/p' code/executor/executor.h)
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 INCLUDEDIR ?= $(PREFIX)/include

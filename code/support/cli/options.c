@@ -24,6 +24,7 @@ static const char pool_help[] =
     "  --queue N             queue capacity: 0, a number or unbounded\n"
     "  --reject POLICY       abort, caller-runs, discard or discard-oldest\n"
     "  --keep-alive TIME     how long a spare thread stays: 250ms, 5s, 2m, 1h\n"
+    "  --max-wait TIME       how long a task may queue before it expires, or forever\n"
     "  --core-timeout[=no]   core threads time out too\n"
     "  --prestart[=no]       start the core threads at once\n";
 

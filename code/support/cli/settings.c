@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <strings.h>
 
-const char *const setting_keys[] = {"preset",   "growth", "core",       "max",
-                                    "queue",    "reject", "keep-alive", "core-timeout",
-                                    "prestart", NULL};
+const char *const setting_keys[] = {
+    "preset",     "growth",       "core",     "max",      "queue", "reject",
+    "keep-alive", "core-timeout", "prestart", "max-wait", NULL};
 const char *const growth_names[] = {"queue-first", "threads-first", NULL};
 const char *const policy_names[] = {"abort", "caller-runs", "discard", "discard-oldest",
                                     "block", "callback",    NULL};
@@ -45,6 +45,14 @@ static const char *apply_policy(struct executor_config *config, const char *valu
     return NULL;
 }
 
+static const char *apply_max_wait(struct executor_config *config, const char *value)
+{
+    if (strcasecmp(value, "forever") != 0 && strcasecmp(value, "unbounded") != 0)
+        return parse_ms(value, &config->max_wait_ms);
+    config->max_wait_ms = EXECUTOR_FOREVER;
+    return NULL;
+}
+
 const char *setting_apply(struct executor_config *config, const char *key,
                           const char *value)
 {
@@ -67,9 +75,11 @@ const char *setting_apply(struct executor_config *config, const char *key,
         return parse_flag(value, &config->core_timeout);
     case KEY_PRESTART:
         return parse_flag(value, &config->prestart);
+    case KEY_MAX_WAIT:
+        return apply_max_wait(config, value);
     default:
         return "unknown key (expected preset, growth, core, max, queue, reject, "
-               "keep-alive, core-timeout or prestart)";
+               "keep-alive, core-timeout, prestart or max-wait)";
     }
 }
 

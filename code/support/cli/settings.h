@@ -14,6 +14,7 @@ enum setting_key {
     KEY_KEEP_ALIVE,
     KEY_CORE_TIMEOUT,
     KEY_PRESTART,
+    KEY_MAX_WAIT,
     KEY_COUNT,
 };
 

@@ -38,6 +38,7 @@ static void task_done(void *arg, enum executor_outcome outcome)
         break;
     case EXECUTOR_DISCARDED:
     case EXECUTOR_CANCELLED:
+    case EXECUTOR_EXPIRED:
         move(task, PLACE_DISCARDED);
         task->trial->last_discarded = task->id;
         break;
