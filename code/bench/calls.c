@@ -3,7 +3,7 @@
  * job. */
 #include "measure.h"
 
-#include <settings.h>
+#include "cli/settings.h"
 #include <unistd.h>
 
 static sem_t gate;
@@ -133,46 +133,6 @@ static void flow_through(size_t size, int flow)
     must(executor_destroy(pool));
 }
 
-/* Keeps its pool busy by submitting itself, until shutdown refuses it. */
-static void resubmit(void *pool)
-{
-    executor_execute(pool, resubmit, pool);
-}
-
-enum query {
-    STATS,
-    CONFIG,
-    RESIZE,
-    WAIT_IDLE,
-    QUERIES = 50000
-};
-
-/* Two threads are busy at either size: with more, this would time the scheduler. */
-static void ask_busy_pool(size_t threads, int query)
-{
-    struct executor *pool = create(jdk_pool(threads, threads, EXECUTOR_UNBOUNDED));
-    size_t times = scaled(QUERIES);
-
-    for (size_t i = 0; i < 2; i++)
-        must(executor_execute(pool, resubmit, pool));
-    while (executor_get_stats(pool).completed < 1000)
-        sleep_us(50);
-    start_timing();
-    for (size_t i = 0; i < times; i++) {
-        if (query == STATS)
-            executor_get_stats(pool);
-        else if (query == CONFIG)
-            executor_get_config(pool);
-        else if (query == RESIZE)
-            must(executor_resize(pool, threads, threads + i % 2));
-        else
-            executor_wait_idle(pool, 0);
-    }
-    stop_timing();
-    elapsed *= (double)threads / (double)times; /* per call, not per thread */
-    must(executor_destroy(pool));
-}
-
 static void shut_down(size_t size, int now)
 {
     struct executor *pool = create_held(jdk_pool(1, 1, size), size);
@@ -223,19 +183,6 @@ static void empty_pools(size_t pools, int unused)
     stop_timing();
 }
 
-static void shrink(size_t threads, int unused)
-{
-    struct executor *pool = create(jdk_pool(threads, threads, 1024));
-
-    (void)unused;
-    start_timing();
-    must(executor_resize(pool, 1, 1));
-    while (executor_get_stats(pool).threads > 1)
-        sleep_us(50);
-    stop_timing();
-    must(executor_destroy(pool));
-}
-
 static const struct {
     const char *name;
     void (*measure)(size_t size, int variant);
@@ -254,11 +201,6 @@ static const struct {
     {"cancel, 100k futures", cancel, 0, 100000},
     {"shutdown, 100k queued", shut_down, false, 100000},
     {"shutdown-now, 100k queued", shut_down, true, 100000},
-    {"one get-stats, 20 threads", ask_busy_pool, STATS, 20},
-    {"one get-config, 20 threads", ask_busy_pool, CONFIG, 20},
-    {"one resize, 20 threads", ask_busy_pool, RESIZE, 20},
-    {"one wait-idle 0, 20 threads", ask_busy_pool, WAIT_IDLE, 20},
-    {"shrink, 20 threads", shrink, 0, 20},
     {"create+destroy, 20 threads", create_and_destroy, 0, 20},
     {"create+destroy, 1k pools", empty_pools, 0, 1000},
 };

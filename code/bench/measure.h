@@ -2,7 +2,7 @@
 #ifndef BENCH_MEASURE_H
 #define BENCH_MEASURE_H
 
-#include <must.h>
+#include "must.h"
 #include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>

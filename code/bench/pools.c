@@ -5,8 +5,8 @@
 #include "examples/pools/two-lock-pool.h"
 #include "measure.h"
 
+#include "cli/settings.h"
 #include <glib.h>
-#include <settings.h>
 #include <string.h>
 #include <uv.h>
 

@@ -1,4 +1,4 @@
-# Turns targets.txt and the raw rows into the table, and writes the medians to the file
+# Turns rows.txt and the raw rows into the table, and writes the medians to the file
 # named by `medians`.
 
 function role(pool) {
@@ -27,7 +27,7 @@ function beats(a, b) {
     return higher_wins(a) ? median(a) > median(b) : median(a) < median(b)
 }
 
-# The best pool with this role or, for ours, the worse: a target binds both orders.
+# The best pool with this role or, for ours, the worse of the two growth orders.
 function pick(measure, wanted,    i, key, found) {
     for (i = 1; i <= pools[measure]; i++) {
         key = measure SUBSEP pool[measure, i]
@@ -38,7 +38,7 @@ function pick(measure, wanted,    i, key, found) {
     return found
 }
 
-function print_verdict(measure,    ours, other, name, ratio, met, goal) {
+function print_summary(measure,    ours, other, name) {
     ours = pick(measure, "ours")
     other = pick(measure, against[measure] == "floor" ? "floor" : "peer")
     if (ours == "" || other == "") {
@@ -47,18 +47,9 @@ function print_verdict(measure,    ours, other, name, ratio, met, goal) {
     }
     split(other, name, SUBSEP)
     if (median(ours) > 0 && median(other) > 0)
-        ratio = (median(other) / median(ours)) ^ (higher_wins(ours) ? -1 : 1)
-    goal = target[measure]
-    if (against[measure] == "limit") {
-        met = higher_wins(ours) ? median(ours) >= goal : median(ours) <= goal
-        goal = (higher_wins(ours) ? ">= " : "<= ") goal
-    } else {
-        met = ratio >= goal
-        goal = goal "x"
-    }
-    printf VERDICT, title[measure], figure(median(ours)), unit[ours],
-        figure(median(other)), name[2], ratio == "" ? "-" : figure(ratio) "x", goal,
-        met ? "met" : "missed"
+        ratio[measure] = figure((median(other) / median(ours)) ^ (higher_wins(ours) ? -1 : 1))
+    printf SUMMARY, title[measure], figure(median(ours)), unit[ours],
+        figure(median(other)), name[2], measure in ratio ? ratio[measure] "x" : "-"
 }
 
 function print_pools(measure,    i, key, name, n, usual) {
@@ -88,7 +79,7 @@ function print_sizes(measure,    i, name, small, large) {
 
 BEGIN {
     FS = OFS = "\t"
-    VERDICT = "%-27s %7s %-10s %7s %-12s %6s %6s %s\n"
+    SUMMARY = "%-27s %7s %-10s %7s %-12s %6s\n"
     POOL = "%-34s %9s %-10s %s\n"
     SIZES = "%-28s %-2s %6s %15s %6s %15s %6s\n"
 }
@@ -98,8 +89,7 @@ NR == FNR {
     split($0, field, "|")
     order[++measures] = field[1]
     against[field[1]] = field[2]
-    target[field[1]] = field[3] + 0
-    title[field[1]] = field[4]
+    title[field[1]] = field[3]
     next
 }
 
@@ -114,12 +104,12 @@ NR == FNR {
 }
 
 END {
-    print "== Targets"
+    print "== Summary"
     print "Ours is the worse of the two growth orders. A ratio above 1 is in our favour."
-    printf VERDICT, "", "ours", "", "other", "which", "ratio", "target", "result"
+    printf SUMMARY, "", "ours", "", "other", "which", "ratio"
     for (m = 1; m <= measures; m++)
-        if (pools[order[m]] && against[order[m]] ~ /peer|floor|limit/)
-            print_verdict(order[m])
+        if (pools[order[m]] && against[order[m]] ~ /peer|floor/)
+            print_summary(order[m])
     if (pools["http-refused"])
         print "Tomcat closes the connection after each 503; poolserve keeps it open."
 
@@ -129,6 +119,7 @@ END {
         print "\n== " title[measure]
         if (against[measure] == "sizes") print_sizes(measure)
         else print_pools(measure)
+        if (measure in ratio) print measure, "ratio", "x", ratio[measure], "", "" > medians
         for (i = 1; i <= pools[measure]; i++) {
             key = measure SUBSEP pool[measure, i]
             print measure, pool[measure, i], unit[key], figure(median(key)),

@@ -148,6 +148,6 @@ for workload in $chosen; do
 done >"$out/rounds.tsv"
 
 describe_machine >"$out/machine.txt"
-awk -v medians="$out/medians.tsv" -f "$here/report.awk" "$here/targets.txt" \
+awk -v medians="$out/medians.tsv" -f "$here/report.awk" "$here/rows.txt" \
     "$out/rounds.tsv" >"$out/bench.txt"
 printf '\n== Machine\n' | cat - "$out/machine.txt" >>"$out/bench.txt"

@@ -5,8 +5,8 @@
 #include "measure.h"
 #include "pools.h"
 
+#include "cli/parse.h"
 #include <math.h>
-#include <parse.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>

@@ -3,6 +3,7 @@
 #   <!-- listing: FILE NAME... -->   the named definitions of FILE, or all of it
 #   <!-- output: FILE TITLE -->      the section "== TITLE" of FILE, or all of it
 #   <!-- navigation -->              becomes the line in $NAVIGATION
+#   <!-- measured: WORKLOAD POOL -->12.3   within a sentence: that median, or "ratio"
 #
 # A definition is a top-level paragraph, comment included. Its name is the first
 # function, struct, enum, macro or variable that it declares; "top" is the file's first
@@ -83,6 +84,25 @@ function include(kind, file,    text, language, i) {
     print "```" language "\n" text "\n```"
 }
 
+function quote_medians(text,    done, word, field, i) {
+    while (match(text, /<!-- measured: [^>]* -->/)) {
+        split(substr(text, RSTART, RLENGTH), word, " ")
+        done = done substr(text, 1, RSTART + RLENGTH - 1)
+        text = substr(text, RSTART + RLENGTH)
+        sub(/^[0-9]+(\.[0-9]+)?/, "", text)
+        load(MEDIANS, MEDIANS)
+        for (i = 1; i <= count && index(lines[i], word[3] "\t" word[4] "\t") != 1; i++)
+            ;
+        if (i > count)
+            fail(MEDIANS " has no row for " word[3] " " word[4])
+        split(lines[i], field, "\t")
+        done = done field[4]
+    }
+    return done text
+}
+
+BEGIN { MEDIANS = "output/measured/medians.tsv" }
+
 state == "included" { state = /^\[`[^`]*`\]\([^)]*\)$/ ? "old block" : "" }
 state == "old block" { if ($0 == "```") state = ""; next }
 state == "navigation" { state = ""; if (/\[Contents\]/) next }
@@ -90,7 +110,7 @@ state == "navigation" { state = ""; if (/\[Contents\]/) next }
 /^```(c|text)?$/ && !typed { fail("a listing or an output must come from an include") }
 /^```/ { typed = !typed }
 
-{ print }
+{ print typed ? $0 : quote_medians($0) }
 
 typed { next }
 /^<!-- (listing|output): .* -->$/ { include($2, $3); state = "included" }
