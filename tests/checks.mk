@@ -88,20 +88,37 @@ check-musl check-macos check-freebsd: check-%:
 check-install: dist
 	@sh tests/external/install/check.sh $(BUILD)/$(DIST).tar.gz
 
-# The live comparison with the JDK's and Tomcat's executors; appendix D explains it.
+# Scenarios and the chapters' claims, on the real Java classes; appendix D explains both.
 
 TOMCAT_JARS ?= /usr/share/java/tomcat10-util.jar:/usr/share/java/tomcat10-juli.jar
 JAVA_SEED = $(or $(SEED),1)
 SCENARIOS ?= 500
 
-check-java: $(BUILD)/java/Compare.class $(BUILD)/bin/poollab ## [SEED=1 SCENARIOS=500]: compare with the real JDK and Tomcat
-	@java -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -cp $(BUILD)/java:$(TOMCAT_JARS) \
+JAVA_LIB ?= /usr/share/java
+JAVAC = javac -Xlint:all,-serial,-path -Werror
+JAVA = java -XX:+UseSerialGC -XX:TieredStopAtLevel=1
+CLAIM_JARS = $(shell printf '$(JAVA_LIB)/%s.jar:' commons-logging slf4j-api slf4j-jdk14 \
+	$(addprefix spring3-,core beans context) $(addprefix tomcat10-,catalina coyote api \
+	util util-scan juli jni servlet-api annotations-api jaspic-api))$(BUILD)/java-claims
+
+check-java: check-java-claims $(BUILD)/java/Compare.class $(BUILD)/bin/poollab ## [SEED=1 SCENARIOS=500]: compare with the real JDK, Spring and Tomcat
+	@$(JAVA) -cp $(BUILD)/java:$(TOMCAT_JARS) \
 		Compare $(BUILD)/bin/poollab tests/scenarios $(JAVA_SEED) $(SCENARIOS)
 
+.PHONY: check-java-claims java-output
+check-java-claims: $(BUILD)/java-claims/Claims.class
+	@$(JAVA) -cp $(CLAIM_JARS) Claims output/measured $(BUILD)/java-claims/tomcat
+
+java-output: $(BUILD)/java-claims/Claims.class ## record chapter 3's thread dump and rejection afresh
+	@$(JAVA) -cp $(CLAIM_JARS) StalledMail output/measured
+
 $(BUILD)/java/Compare.class: $(wildcard tests/external/java/*.java)
-	@command -v javac >/dev/null || \
-		{ echo "java: no javac; run make setup-dev" >&2; exit 1; }
-	@javac -Xlint:all,-serial,-path -Werror -cp $(TOMCAT_JARS) -d $(@D) $^
+	@$(call need,javac,setup-dev)
+	@$(JAVAC) -cp $(TOMCAT_JARS) -d $(@D) $^
+
+$(BUILD)/java-claims/Claims.class: $(wildcard tests/external/java/*/*.java)
+	@$(call need,javac,setup-dev)
+	@$(JAVAC) -cp $(CLAIM_JARS) -d $(@D) $^
 
 # poolserve on real sockets, under each sanitizer. These have builds of their own because
 # `make check` runs them beside check-asan and check-tsan.
