@@ -40,7 +40,7 @@ function project.resolve(from, target)
   project.complain(from, 'no such file in the project: ' .. target)
 end
 
--- In the order of enum model_policy.
+-- In the order of enum executor_policy.
 project.POLICIES = pandoc.List { 'abort', 'caller-runs', 'discard', 'discard-oldest' }
 
 -- <!-- playground: core=2 max=4 queue=2 policy=abort tasks=3 --> asks for the playground,

@@ -129,12 +129,12 @@ static void after_the_load(size_t queue)
            sim_seconds(result.wait_max), sim_seconds(result.busy_after));
 }
 
-static void stale_work(const char *label, size_t queue, int64_t drop_after_ms)
+static void stale_work(const char *label, size_t queue, int64_t max_wait_ms)
 {
     struct sim_config config = service(1, queue, 7, 100);
 
     config.timeout = SIM_SECOND;
-    config.drop_after = drop_after_ms * SIM_MS;
+    config.pool.max_wait_ms = max_wait_ms;
     config.slow_for = 30 * SIM_SECOND;
     config.duration = 180 * SIM_SECOND;
     config.step = SIM_SECOND;
@@ -176,7 +176,7 @@ static void storms(void)
 {
     struct sim_config dropping = stalled(EXECUTOR_UNBOUNDED, 4, false);
 
-    dropping.drop_after = 150 * SIM_MS;
+    dropping.pool.max_wait_ms = 150;
     puts("\n== A retry storm\ntasks a second, from second 50 to 60");
     puts("                       arrived  in time  recovered in");
     retry_storm("no retries", stalled(EXECUTOR_UNBOUNDED, 1, false));
@@ -228,9 +228,9 @@ static void size_short_tasks(void)
            try_out_columns);
     try_out("the peak", config);
     try_out("a slow spell", bad_day(config));
-    config.drop_after = 250 * SIM_MS;
+    config.pool.max_wait_ms = 250;
     try_out("  drop at 250 ms", bad_day(config));
-    config.drop_after = 0;
+    config.pool.max_wait_ms = EXECUTOR_FOREVER;
     config.rate *= 2;
     try_out("twice the peak", config);
 }
@@ -329,8 +329,8 @@ int main(void)
 
     puts("\n== Stale work\nthe 30 s after a 30 s stall; clients leave after 1 s");
     puts("                   arrived  finished  in time  recovered in");
-    stale_work("unbounded queue", EXECUTOR_UNBOUNDED, 0);
-    stale_work("queue of 8", 8, 0);
+    stale_work("unbounded queue", EXECUTOR_UNBOUNDED, EXECUTOR_FOREVER);
+    stale_work("queue of 8", 8, EXECUTOR_FOREVER);
     stale_work("drop after 900 ms", EXECUTOR_UNBOUNDED, 900);
 
     storms();

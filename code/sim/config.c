@@ -22,6 +22,13 @@ struct sim_config sim_defaults(struct executor_config pool)
     };
 }
 
+int64_t sim_max_wait(const struct sim_config *config)
+{
+    int64_t ms = config->pool.max_wait_ms;
+
+    return ms < SIM_HORIZON / SIM_MS ? ms * SIM_MS : SIM_NEVER;
+}
+
 bool sim_has_trouble(const struct sim_config *config)
 {
     return config->burst > 0 || config->slow_for > 0;

@@ -30,7 +30,6 @@ struct sim_arrival {
 
 struct sim_config {
     struct executor_config pool; /* with one of the JDK's four policies */
-    int64_t drop_after; /* skip a task that has waited longer than this; 0 for never */
 
     /* Clients arrive at random until `duration`. The run ends when all are done. */
     double rate;
@@ -62,6 +61,9 @@ struct sim_config {
 
 /* A minute of 100 ms tasks at 50 a second, sent to this pool. */
 struct sim_config sim_defaults(struct executor_config pool);
+
+/* The pool's max_wait_ms as a time, or SIM_NEVER. */
+int64_t sim_max_wait(const struct sim_config *config);
 
 bool sim_has_trouble(const struct sim_config *config);
 

@@ -118,20 +118,27 @@ static enum model_reason reason_to_grow(const struct model *model)
 static struct model_decision refuse(struct model *model, size_t task,
                                     enum model_reason reason)
 {
-    struct model_decision decision = {.result = RESULT_DISCARDED, .reason = reason};
+    struct model_decision decision = {.result = RESULT_REJECTED, .reason = reason};
 
-    if (model->policy == EXECUTOR_ABORT) {
-        decision.result = RESULT_REJECTED;
-    } else if (model->shut_down) {
-        decision.result = RESULT_DISCARDED;
-    } else if (model->policy == EXECUTOR_CALLER_RUNS) {
+    switch (rules_reject(model->policy, model->load, model->shut_down)) {
+    case REJECTION_REFUSE:
+        /* After shutdown, the JDK's caller-runs drops the task and does not say so. */
+        if (model->policy == EXECUTOR_CALLER_RUNS)
+            decision.result = RESULT_DISCARDED;
+        break;
+    case REJECTION_WAIT_FOR_ROOM: /* a model has no caller to hold */
+        break;
+    case REJECTION_RUN_ON_CALLER:
         decision.result = RESULT_RAN_ON_CALLER;
-    } else if (model->policy == EXECUTOR_DISCARD_OLDEST &&
-               rules_queued(model->load) > 0) {
+        break;
+    case REJECTION_DISCARD_NEW:
+        decision.result = RESULT_DISCARDED;
+        break;
+    case REJECTION_DISCARD_OLDEST:
         decision.result = RESULT_DISPLACED;
-        decision.displaced = take_head(model);
-        model->load.in_flight--;
+        decision.displaced = model_remove_head(model);
         enqueue(model, task);
+        break;
     }
     return decision;
 }
@@ -188,6 +195,12 @@ size_t model_finish(struct model *model, size_t thread, int64_t now)
             model_expire(model, now);
     }
     return model->threads[thread].task;
+}
+
+size_t model_remove_head(struct model *model)
+{
+    model->load.in_flight--;
+    return take_head(model);
 }
 
 int64_t model_next_expiry(const struct model *model)

@@ -64,6 +64,9 @@ struct model_decision model_submit(struct model *model, size_t task);
 /* Ends a busy thread's task. Returns the queued task that it took next, or 0. */
 size_t model_finish(struct model *model, size_t thread, int64_t now);
 
+/* Removes the oldest task from a queue that is not empty, and returns it. */
+size_t model_remove_head(struct model *model);
+
 /* When the next idle thread will time out, or MODEL_NEVER. */
 int64_t model_next_expiry(const struct model *model);
 

@@ -23,11 +23,7 @@ void model_reserve(struct model *model)
 struct model model_create(const struct executor_config *config)
 {
     struct model model = {
-        .limits = {.core = config->core_threads,
-                   .max = config->max_threads,
-                   .queue = config->queue_capacity,
-                   .threads_first = config->growth == EXECUTOR_THREADS_FIRST,
-                   .core_timeout = config->core_timeout},
+        .limits = rules_limits(config),
         .policy = config->policy,
         .keep_alive = config->keep_alive_ms * SIM_MS,
         .threads = sim_allocate(1, sizeof(struct model_thread)),

@@ -9,7 +9,7 @@ struct sim_counts {
     uint64_t arrived;
     uint64_t in_time, late; /* completed, with the client still there or gone */
     uint64_t rejected;      /* refused or discarded by the pool's policy */
-    uint64_t dropped;       /* skipped because of drop_after */
+    uint64_t dropped;       /* expired: queued for longer than max_wait_ms */
     uint64_t peak_threads, peak_running, peak_queue;
 };
 

@@ -41,10 +41,9 @@ static double likely_in_flight(const struct sim_config *config)
     double attempts = config->timeout ? likely_attempts(config) : 1;
     double held_for = sim_seconds(config->task_time + config->slow_for);
     double steady = config->rate * held_for + (double)config->burst;
-    double piles_up_for = sim_seconds(config->duration);
+    double piles_up_for =
+        sim_min(sim_seconds(config->duration), sim_seconds(sim_max_wait(config)));
 
-    if (config->drop_after)
-        piles_up_for = sim_min(piles_up_for, sim_seconds(config->drop_after));
     return sim_min(first_attempts(config) * attempts,
                    steady * attempts + excess_rate(config, attempts) * piles_up_for);
 }

@@ -52,6 +52,7 @@ static void drop_task(struct sim *sim, size_t task, bool client_is_told)
 {
     struct client client = *client_of(sim, task);
 
+    sim->abandoned -= client.left;
     client_table_remove(&sim->clients, task);
     plan_retry(sim, client, client_is_told ? sim->now : deadline_of(sim, &client));
 }
@@ -61,6 +62,7 @@ static void start(struct sim *sim, size_t task, size_t thread)
     struct client *client = client_of(sim, task);
     int64_t end = load_end_time(sim->config, sim->now, client->length);
 
+    sim->abandoned -= client->left;
     stats_note_wait(&sim->stats, sim->now - client->sent);
     client->thread = (uint32_t)thread;
     heap_add(&sim->endings, end, task);
@@ -68,8 +70,33 @@ static void start(struct sim *sim, size_t task, size_t thread)
         plan_retry(sim, *client, deadline_of(sim, client));
 }
 
+static bool has_expired(const struct sim *sim, size_t task)
+{
+    return sim->now - client_of(sim, task)->sent > sim_max_wait(sim->config);
+}
+
+/* Ends an expired task that has been taken from the queue. */
+static void expire_task(struct sim *sim, size_t task)
+{
+    sim->stats.row->dropped++;
+    drop_task(sim, task, true);
+}
+
+/* As in the library, a task that finds the pool full may take an expired one's place.
+ */
+static void free_an_expired_place(struct sim *sim)
+{
+    struct model *pool = &sim->pool;
+
+    if (rules_queued(pool->load) > 0 &&
+        rules_admit(pool->limits, pool->load) == VERDICT_REFUSE &&
+        has_expired(sim, model_queued_task(pool, 0)))
+        expire_task(sim, model_remove_head(pool));
+}
+
 static void submit(struct sim *sim, size_t task)
 {
+    free_an_expired_place(sim);
     model_reserve(&sim->pool);
 
     struct model_decision decision = model_submit(&sim->pool, task);
@@ -82,28 +109,21 @@ static void submit(struct sim *sim, size_t task)
     } else if (decision.result != RESULT_QUEUED) {
         size_t lost = decision.displaced ? decision.displaced : task;
 
-        sim->abandoned -= client_of(sim, lost)->left;
         sim->stats.row->rejected++;
         drop_task(sim, lost, decision.result == RESULT_REJECTED);
     }
     stats_note_load(&sim->stats, sim->pool.load);
 }
 
-/* The thread has finished a task. It goes on to the first that is worth running. */
+/* The thread has finished a task. It goes on to the first that has not expired. */
 static void take_next(struct sim *sim, size_t thread)
 {
-    int64_t drop_after = sim->config->drop_after;
-
     for (size_t task; (task = model_finish(&sim->pool, thread, sim->now)) != 0;) {
-        const struct client *client = client_of(sim, task);
-
-        sim->abandoned -= client->left;
-        if (!drop_after || sim->now - client->sent <= drop_after) {
+        if (!has_expired(sim, task)) {
             start(sim, task, thread);
             return;
         }
-        sim->stats.row->dropped++;
-        drop_task(sim, task, true);
+        expire_task(sim, task);
     }
 }
 

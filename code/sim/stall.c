@@ -28,12 +28,7 @@ static size_t run_length(struct limits limits, struct load load, size_t most)
 
 struct stall stall_of(const struct executor_config *config)
 {
-    struct limits limits = {
-        .core = config->core_threads,
-        .max = config->max_threads,
-        .queue = config->queue_capacity,
-        .threads_first = config->growth == EXECUTOR_THREADS_FIRST,
-    };
+    struct limits limits = rules_limits(config);
     struct load load = {.threads = config->prestart ? limits.core : 0};
     struct stall stall = {0};
 

@@ -2,7 +2,9 @@
 #ifndef SUPPORT_DURATION_H
 #define SUPPORT_DURATION_H
 
-#include "cli/settings.h"
+#include "phrase.h"
+
+#include <stdint.h>
 
 /* For people: "250 ms", "1.25 s" or "3 h", to three figures or so. */
 struct phrase duration_phrase(int64_t nanoseconds);

@@ -98,6 +98,7 @@ TEST(each_original_reads_its_settings_in_its_own_way)
         {"maxPoolSize=12", "stays at 1 thread."},
         {"core-size=0 max-size=2", "stays at 1 thread."},
         {"maximumPoolSize=12", "preset jdk-fixed, inferred"},
+        {"max-size=12 --prestart no", "max 12 from max-size=12"},
         {"--maxThreads=50", "max 50 from maxThreads=50"},
         {"maxThreads=5", "core 5 lowered to the maximum"},
         {"'<Executor maxThreads=\"50\"/>'", "core 25 the default max 50"},
@@ -183,6 +184,7 @@ TEST(mistakes_are_named)
 {
     const char *const cases[][2] = {
         {"", "needs a preset or a setting"},
+        {"core-size=4 --max-wait 1s", "no Java pool has it"},
         {"maxThread=4", "the nearest is maxThreads"},
         {"pool.core-sise=4", "the nearest is pool.core-size"},
         {"spring: task: execution: pool: core-size: 4", "nested YAML"},

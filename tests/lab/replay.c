@@ -86,6 +86,7 @@ TEST(a_mistake_is_named_before_anything_runs)
         {"# comment\\nsubmit", "-:2: no pool line"},
         {POOL POOL, "-:2: a second pool line"},
         {POOL "submit\\r\\n\\r\\nsumbit", "-:4: sumbit: unknown step"},
+        {"pool preset=spring max-wait=1s", "does not time its tasks"},
         {"pool cores=1 max=1 queue=1", "-:1: cores=1: unknown key"},
         {"pool core=1 CORE=1", "-:1: CORE is given twice"},
         {"pool core 1", "-:1: core: expected KEY=VALUE"},

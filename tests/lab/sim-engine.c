@@ -232,9 +232,24 @@ TEST(a_task_that_ends_on_its_deadline_is_in_time)
     config.timeout = 2 * SIM_SECOND;
     assert_int_equal(run(config).total.late, 1);
     assert_int_equal(run(config).recovery, 3 * SIM_SECOND);
-    config.drop_after = SIM_SECOND;
+    config.pool.max_wait_ms = 1000;
     assert_int_equal(run(config).total.dropped, 1);
     assert_int_equal(run(config).total.in_time, 2);
+}
+
+TEST(a_full_pool_gives_an_expired_place_to_a_new_task)
+{
+    static const struct sim_arrival script[] = {
+        {0, SIM_SECOND}, {0, SIM_SECOND}, {500 * SIM_MS, 1}, {501 * SIM_MS, 1}};
+    struct sim_config config = three_clients(1);
+
+    config.burst = 0;
+    config.script = script;
+    config.script_length = 4;
+    config.pool.max_wait_ms = 500;
+    assert_int_equal(run(config).total.rejected, 1); /* the third came too soon */
+    assert_int_equal(run(config).total.dropped, 1);
+    assert_int_equal(run(config).wait_max, 499 * SIM_MS);
 }
 
 TEST(a_client_retries_once_whether_it_left_the_queue_or_a_thread)
@@ -313,6 +328,7 @@ int main(void)
         WATCHED(random_times_have_the_stated_shape),
         WATCHED(the_real_executor_does_the_same_with_the_same_arrivals),
         WATCHED(a_task_that_ends_on_its_deadline_is_in_time),
+        WATCHED(a_full_pool_gives_an_expired_place_to_a_new_task),
         WATCHED(a_client_retries_once_whether_it_left_the_queue_or_a_thread),
         WATCHED(a_discarded_task_is_retried_only_after_its_time_out),
         WATCHED(a_slow_spell_stretches_only_the_work_inside_it),

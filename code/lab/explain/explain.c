@@ -38,6 +38,8 @@ static int read_options(struct words *words, int argc, char **argv)
                       (struct command_line){usage, examples, .pool_text = values,
                                             .takes_words = true});
 
+    if (values[KEY_MAX_WAIT])
+        die(EXIT_BAD_INPUT, "--max-wait: no Java pool has it; try poollab simulate");
     for (size_t i = 0; setting_keys[i]; i++)
         if (values[i])
             words_add_option(words, setting_keys[i], values[i]);

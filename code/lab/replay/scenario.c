@@ -89,6 +89,8 @@ static void apply_pair(struct position where, const struct pairs *pairs, size_t 
     const char *value = pairs->values[index];
     const char *problem = setting_apply(config, key, value);
 
+    if (find_word(key, setting_keys) == KEY_MAX_WAIT)
+        problem = "a scenario does not time its tasks; try poollab simulate";
     if (problem)
         die_at(where, "%.40s=%.40s: %s", key, value, problem);
 }

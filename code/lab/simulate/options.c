@@ -57,8 +57,7 @@ struct raw_options {
         {"jitter", "make each pause anything from 0 to twice that",                    \
          .flag = &(config).jitter},                                                    \
     {                                                                                  \
-        "drop-after", "threads skip a task that has waited longer than this [never]",  \
-            .seconds = &(raw).drop_after                                               \
+        "drop-after", "another name for --max-wait", .seconds = &(raw).drop_after      \
     }
 
 static void require(bool holds, const char *otherwise)
@@ -82,8 +81,11 @@ static int64_t positive_time_or(const char *name, double seconds, int64_t fallba
 static void apply_client_options(const struct raw_options *raw,
                                  struct sim_config *config)
 {
+    int64_t drop_after = positive_time_or("drop-after", raw->drop_after, 0);
+
     config->timeout = positive_time_or("timeout", raw->timeout, 0);
-    config->drop_after = positive_time_or("drop-after", raw->drop_after, 0);
+    if (drop_after)
+        config->pool.max_wait_ms = (drop_after + SIM_MS - 1) / SIM_MS;
     config->retry_delay = time_or(raw->retry_delay, config->retry_delay);
 }
 
@@ -141,12 +143,18 @@ static void apply_load(const struct raw_options *raw, struct sim_config *config)
 }
 
 static void read_arguments(int argc, char **argv, struct command_line command,
-                           struct comparison *comparison)
+                           struct raw_options *raw, struct comparison *comparison)
 {
     const char *text[KEY_COUNT];
+    double inherited = raw->drop_after; /* pool B starts with pool A's */
 
     command.pool_text = text;
     options_parse(argc, argv, command);
+    if (text[KEY_MAX_WAIT]) {
+        require(raw->drop_after == inherited,
+                "--max-wait and --drop-after: choose one");
+        raw->drop_after = NOT_GIVEN;
+    }
     if (text[KEY_PRESET] &&
         strncasecmp(text[KEY_PRESET], "tomcat", strlen("tomcat")) == 0)
         comparison->names_tomcat = true;
@@ -183,9 +191,9 @@ static void apply_versus(struct raw_options raw, struct comparison *comparison)
                        .pool = &config->pool,
                        .own = own,
                        .unknown = "--versus changes only the pool, timeout, attempts, "
-                                  "retry-delay, jitter and drop-after",
+                                  "retry-delay and jitter",
                    },
-                   comparison);
+                   &raw, comparison);
     apply_client_options(&raw, config);
 }
 
@@ -229,7 +237,7 @@ static void read_options(int argc, char **argv, struct raw_options *raw,
         argc, argv,
         (struct command_line){
             .usage = usage, .examples = examples, .pool = &config->pool, .own = own},
-        comparison);
+        raw, comparison);
 }
 
 struct comparison simulate_options(int argc, char **argv)

@@ -51,9 +51,9 @@ static void describe_pool(const struct sim_config *config, char letter, bool in_
                duration_phrase(config->pool.keep_alive_ms * SIM_MS).text,
                config->pool.core_timeout ? ", core threads time out" : "",
                config->pool.prestart ? ", prestarted" : "");
-    if (config->drop_after)
+    if (sim_max_wait(config) != SIM_NEVER)
         printf("\n         drops tasks that have waited over %s",
-               duration_phrase(config->drop_after).text);
+               duration_phrase(sim_max_wait(config)).text);
     if (config->timeout)
         printf("\n         clients leave after %s",
                duration_phrase(config->timeout).text);
@@ -117,7 +117,7 @@ static struct column make_column(const struct sim_config *config,
     add(&column, "  answered late", share_cell(total.late, total.arrived), true);
     add(&column, "  refused", share_cell(total.rejected, total.arrived), true);
     add(&column, "  dropped as expired", share_cell(total.dropped, total.arrived),
-        config->drop_after > 0);
+        sim_max_wait(config) != SIM_NEVER);
     add(&column, "ran on their callers",
         share_cell(result->ran_on_caller, total.arrived),
         config->pool.policy == EXECUTOR_CALLER_RUNS);

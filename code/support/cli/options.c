@@ -109,11 +109,26 @@ static const char *flag_value(int argc, char **argv)
     return optind < argc && !parse_flag(argv[optind], &unused) ? argv[optind++] : "yes";
 }
 
+/* Like getopt_long, but gathers the words between options from argv[1] on. Each libc
+ * would reorder them in its own way, and flag_value needs argv as it was typed. */
+static int next_option(int argc, char **argv, const struct option *table, int *words)
+{
+    for (;;) {
+        int before = optind ? optind : 1;
+        int found = getopt_long(argc, argv, "+:h", table, NULL);
+        bool passed_double_dash = optind > before;
+
+        if (found != -1 || optind >= argc || passed_double_dash)
+            return found;
+        argv[++*words] = argv[optind++];
+    }
+}
+
 int options_parse(int argc, char **argv, struct command_line command)
 {
     struct option table[MOST_OPTIONS] = {{0}};
     const char *values[MOST_OPTIONS] = {0};
-    int count = 0;
+    int count = 0, words = 0;
 
     for (int key = 0; (command.pool || command.pool_text) && key < KEY_COUNT; key++)
         add_option(table, &count, setting_keys[key],
@@ -124,7 +139,7 @@ int options_parse(int argc, char **argv, struct command_line command)
     table[count] = (struct option){"help", no_argument, NULL, 'h'};
 
     optind = 0; /* start afresh: a program may read more than one list of options */
-    for (int found; (found = getopt_long(argc, argv, ":h", table, NULL)) != -1;) {
+    for (int found; (found = next_option(argc, argv, table, &words)) != -1;) {
         if (found == 'h')
             print_help(command);
         if (found == ':')
@@ -136,8 +151,11 @@ int options_parse(int argc, char **argv, struct command_line command)
                 command.unknown ? command.unknown : "try --help");
         values[found - FIRST_VALUE] = optarg ? optarg : flag_value(argc, argv);
     }
-    if (optind < argc && !command.takes_words)
-        die(EXIT_BAD_INPUT, "%s: not an option; try --help", argv[optind]);
+
+    int first_word = optind - words;
+    memmove(&argv[first_word], &argv[1], (size_t)words * sizeof *argv);
+    if (first_word < argc && !command.takes_words)
+        die(EXIT_BAD_INPUT, "%s: not an option; try --help", argv[first_word]);
 
     if (command.pool_text)
         memcpy(command.pool_text, values, KEY_COUNT * sizeof *values);
@@ -146,7 +164,7 @@ int options_parse(int argc, char **argv, struct command_line command)
     for (int i = 0; command.own && command.own[i].name; i++)
         if (values[pool_options + i])
             apply_own(&command.own[i], values[pool_options + i]);
-    return optind;
+    return first_word;
 }
 
 bool chapter_options(int argc, char **argv, struct executor_config *pool, size_t *tasks)

@@ -27,7 +27,7 @@ struct command_line {
     const char *usage;            /* --help prints this, then the options */
     const char *examples;         /* and then this, unless it is NULL */
     struct executor_config *pool; /* holds the defaults; NULL for no pool options */
-    const char **pool_text;       /* gets those as typed, in setting_keys' order */
+    const char **pool_text;       /* gets those as typed, by enum setting_key */
     const struct own_option *own;
     bool takes_words;    /* whether words that are not options are allowed */
     const char *unknown; /* replaces "try --help" after an unknown option */

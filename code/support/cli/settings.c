@@ -5,12 +5,41 @@
 #include <strings.h>
 
 const char *const setting_keys[] = {
-    "preset",     "growth",       "core",     "max",      "queue", "reject",
-    "keep-alive", "core-timeout", "prestart", "max-wait", NULL};
-const char *const growth_names[] = {"queue-first", "threads-first", NULL};
-const char *const policy_names[] = {"abort", "caller-runs", "discard", "discard-oldest",
-                                    "block", "callback",    NULL};
-const char *const state_names[] = {"open", "draining", "terminated", NULL};
+    [KEY_PRESET] = "preset",
+    [KEY_GROWTH] = "growth",
+    [KEY_CORE] = "core",
+    [KEY_MAX] = "max",
+    [KEY_QUEUE] = "queue",
+    [KEY_REJECT] = "reject",
+    [KEY_KEEP_ALIVE] = "keep-alive",
+    [KEY_CORE_TIMEOUT] = "core-timeout",
+    [KEY_PRESTART] = "prestart",
+    [KEY_MAX_WAIT] = "max-wait",
+    NULL,
+};
+
+const char *const growth_names[] = {
+    [EXECUTOR_QUEUE_FIRST] = "queue-first",
+    [EXECUTOR_THREADS_FIRST] = "threads-first",
+    NULL,
+};
+
+const char *const policy_names[] = {
+    [EXECUTOR_ABORT] = "abort",
+    [EXECUTOR_CALLER_RUNS] = "caller-runs",
+    [EXECUTOR_DISCARD] = "discard",
+    [EXECUTOR_DISCARD_OLDEST] = "discard-oldest",
+    [EXECUTOR_BLOCK] = "block",
+    [EXECUTOR_CALLBACK] = "callback",
+    NULL,
+};
+
+const char *const state_names[] = {
+    [EXECUTOR_OPEN] = "open",
+    [EXECUTOR_DRAINING] = "draining",
+    [EXECUTOR_TERMINATED] = "terminated",
+    NULL,
+};
 
 static const char *apply_preset(struct executor_config *config, const char *value)
 {
@@ -79,7 +108,7 @@ const char *setting_apply(struct executor_config *config, const char *key,
         return apply_max_wait(config, value);
     default:
         return "unknown key (expected preset, growth, core, max, queue, reject, "
-               "keep-alive, core-timeout, prestart or max-wait)";
+               "keep-alive, core-timeout or prestart)";
     }
 }
 

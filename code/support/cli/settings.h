@@ -2,6 +2,8 @@
 #ifndef SUPPORT_SETTINGS_H
 #define SUPPORT_SETTINGS_H
 
+#include "phrase.h"
+
 #include <executor.h>
 
 enum setting_key {
@@ -18,7 +20,7 @@ enum setting_key {
     KEY_COUNT,
 };
 
-/* Each list follows the order of its enum, and ends with NULL. */
+/* Each list is indexed by its enum, and ends with NULL. */
 extern const char *const setting_keys[];
 extern const char *const growth_names[];
 extern const char *const policy_names[];
@@ -31,11 +33,6 @@ const char *setting_apply(struct executor_config *config, const char *key,
 
 /* The library's defaults with the JDK's growth order and these limits. */
 struct executor_config jdk_pool(size_t core, size_t max, size_t queue);
-
-/* A short string that is returned by value, for use in a printf. */
-struct phrase {
-    char text[128];
-};
 
 /* "12" or "unbounded". */
 struct phrase limit_phrase(size_t limit);
