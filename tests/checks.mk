@@ -41,11 +41,11 @@ check-gcc check-clang: check-%:
 	@$(MAKE) $(call variant,$*) test stress-once repeat
 
 check-tsan check-asan: check-%:
-	@$(MAKE) $(call variant,$*) suites stress-once repeat RUNS=1 SANITIZED=yes
+	@$(MAKE) $(call variant,$*) suites stress-once repeat RUNS=1
 
 RUNS := 10
 repeat: programs ## [RUNS=10]: check that each program prints the same bytes every time
-	@SANITIZED=$(SANITIZED) sh tests/book/repeat.sh $(RUNS) \
+	@sh tests/book/repeat.sh $(RUNS) \
 		$(addprefix $(BUILD)/bin/,$(call select,$(CHAPTERS)))
 
 check-verify: programs

@@ -18,9 +18,12 @@ test-programs: programs $(SUITE_PROGRAMS)
 # suite-replay, suite-executor-growth and suite-executor: the suites with that in their name.
 named = $(foreach suite,$(SUITES), \
 	$(if $(findstring -$(1)-,-$(subst /,-,$(suite))-),$(BUILD)/tests/$(suite)))
+# suite-04 and suite-04-growth also run that chapter's claims.
+chapter_named = $(filter $(1) $(1)-%,$(CHAPTERS))
+chosen = $(sort $(call named,$*) $(if $(call chapter_named,$*),$(BUILD)/tests/chapters/claims))
 suite-%: programs
-	@$(MAKE) -s $(or $(strip $(call named,$*)),$(error $@: no suite has that name))
-	@$(RUN_SUITES) $(call named,$*)
+	@$(MAKE) -s $(or $(chosen),$(error $@: no suite has that name))
+	@CLAIMS=$(call chapter_named,$*) $(RUN_SUITES) $(chosen)
 
 $(BUILD)/obj/tests/%.o: INCLUDES += -Itests
 $(SUITE_PROGRAMS): LIBRARIES += -lcmocka

@@ -1,5 +1,7 @@
 /* Chapter 1: what happens when every task gets a thread of its own? */
+#include "chapter.h"
 #include "must.h"
+#include "os.h"
 #include "stage/stage.h"
 
 #include <errno.h>
@@ -8,16 +10,18 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 /* Sanitizers reserve terabytes for their own records and abort if a limit denies them
  * more, so a sanitized build leaves out the part that lowers the limit. */
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define SANITIZED
+#define SANITIZED true
 #elif defined(__has_feature)
 #if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-#define SANITIZED
+#define SANITIZED true
 #endif
+#endif
+#ifndef SANITIZED
+#define SANITIZED false
 #endif
 
 enum {
@@ -90,8 +94,6 @@ static void serve_requests(const char *title, int64_t answer_ms)
     stage_destroy_pool(executor);
 }
 
-#ifndef SANITIZED
-
 /* Linux counts the whole of every thread's stack against this limit. Returns the limit
  * that it replaced. */
 static rlim_t limit_memory(rlim_t bytes)
@@ -99,26 +101,14 @@ static rlim_t limit_memory(rlim_t bytes)
     struct rlimit limit = {0};
 
     getrlimit(RLIMIT_DATA, &limit);
-    rlim_t before = limit.rlim_cur;
-    limit.rlim_cur = bytes;
-    if (setrlimit(RLIMIT_DATA, &limit) != 0)
+    if (bytes > limit.rlim_max)
         die(EXIT_NO_RESOURCES, "the data limit ulimit -d is below %d MiB", LIMIT_MIB);
-    return before;
+    setrlimit(RLIMIT_DATA, &(struct rlimit){bytes, limit.rlim_max});
+    return limit.rlim_cur;
 }
 
-/* The second number in this Linux file is the count of pages that are in RAM. */
-static long resident_mib(void)
-{
-    char line[256];
-    FILE *file = fopen("/proc/self/statm", "r");
-
-    if (!file || !fgets(line, sizeof line, file))
-        die(EXIT_FAILURE, "cannot read /proc/self/statm");
-    fclose(file);
-    return strtol(line + strcspn(line, " "), NULL, 10) * sysconf(_SC_PAGESIZE) / MIB;
-}
-
-/* Submits tasks that wait at the gate until one gets no thread. Returns the error. */
+/* Submits tasks that wait at the gate until one gets no thread. Returns the error, or
+ * 0 if more threads start than the limit has room for. */
 static int submit_until_failure(struct executor *executor, struct gate *gate)
 {
     for (int task = 0; task <= LIMIT_MIB / STACK_MIB; task++) {
@@ -128,45 +118,54 @@ static int submit_until_failure(struct executor *executor, struct gate *gate)
             return errno;
         must(status);
     }
-    die(EXIT_NO_RESOURCES, "this system does not apply ulimit -d to thread stacks");
+    return 0;
 }
 
 /* Prints no counts: how many threads fit differs a little from machine to machine. */
+static void report_failure(struct executor *executor, int error)
+{
+    long resident = os_resident_mib();
+
+    printf("memory limit %d MiB, stacks of %d MiB\n", LIMIT_MIB, STACK_MIB);
+    printf("pthread_create failed: %s\n", error == EAGAIN ? "EAGAIN" : strerror(error));
+    if (resident < 0)
+        puts("left out: this system does not say how much memory is in use");
+    else
+        printf("memory really in use: %s a tenth of the limit\n",
+               resident < LIMIT_MIB / 10 ? "less than" : "at least");
+    printf("tasks the executor counts as refused: %d\n",
+           (int)executor_get_stats(executor).rejected);
+}
+
 static void run_out_of_threads(void)
 {
     struct executor *executor = thread_per_task((size_t)STACK_MIB * MIB);
     struct gate gate = {0};
-
-    printf("\n== The machine says no\nmemory limit %d MiB, stacks of %d MiB\n",
-           LIMIT_MIB, STACK_MIB);
     rlim_t usual_limit = limit_memory((rlim_t)LIMIT_MIB * MIB);
     int error = submit_until_failure(executor, &gate);
+
     limit_memory(usual_limit);
     stage_settle();
-
-    printf("pthread_create failed: %s\n", error == EAGAIN ? "EAGAIN" : strerror(error));
-    printf("memory really in use: %s a tenth of the limit\n",
-           resident_mib() < LIMIT_MIB / 10 ? "less than" : "at least");
-    printf("tasks the executor counts as refused: %d\n",
-           (int)executor_get_stats(executor).rejected);
-
-    must(executor_execute(executor, wait_at_gate, &gate));
-    puts("with the limit lifted, the same task gets its thread");
+    if (error) {
+        report_failure(executor, error);
+        must(executor_execute(executor, wait_at_gate, &gate));
+        puts("with the limit lifted, the same task gets its thread");
+    } else {
+        puts("left out: this system does not count thread stacks against ulimit -d");
+    }
     gate_open(&gate);
     stage_destroy_pool(executor);
 }
-
-#endif
 
 int main(void)
 {
     one_task();
     serve_requests("A healthy database", 50);
     serve_requests("A slow database", 10000);
-#ifdef SANITIZED
-    puts("\n== The machine says no\nleft out: this build uses a sanitizer");
-#else
-    run_out_of_threads();
-#endif
+    puts("\n== The machine says no");
+    if (SANITIZED)
+        puts("left out: this build uses a sanitizer");
+    else
+        run_out_of_threads();
     return 0;
 }

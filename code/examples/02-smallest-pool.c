@@ -1,9 +1,9 @@
 /* Chapter 2: the smallest pool at work, then two ways to get it wrong. */
+#include "chapter.h"
 #include "must.h"
 #include "pools/smallest-pool.h"
 #include "stage/stage.h"
 
-#include <semaphore.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
@@ -13,7 +13,7 @@ enum {
 };
 
 static struct gate database;
-static sem_t task_started;
+static struct permits task_started;
 static atomic_int threads_used;
 
 static void query_database(void *times_run)
@@ -22,7 +22,7 @@ static void query_database(void *times_run)
 
     threads_used += !counted;
     counted = true;
-    sem_post(&task_started);
+    permit_give(&task_started);
     gate_wait(&database);
     ++*(int *)times_run;
 }
@@ -45,19 +45,17 @@ static void a_thousand_tasks(void)
     int ran_once = 0;
 
     printf("\n== A thousand tasks\n%d workers, %d tasks\n", WORKERS, TASKS);
-    sem_init(&task_started, 0, 0);
     must_start(smallest_start(&pool, WORKERS));
     for (int i = 0; i < TASKS; i++)
         if (smallest_submit(&pool, query_database, &times_run[i]) != 0)
             must(EXECUTOR_NO_MEMORY);
     for (int i = 0; i < WORKERS; i++)
-        sem_wait(&task_started);
+        permit_take(&task_started);
     printf("database stalled: %d threads busy, %d tasks queued\n", threads_used,
            queue_length(&pool));
 
     gate_open(&database);
     smallest_stop(&pool);
-    sem_destroy(&task_started);
     for (int i = 0; i < TASKS; i++)
         ran_once += times_run[i] == 1;
     printf("database back: %d tasks ran exactly once, on %d threads\n", ran_once,

@@ -1,4 +1,5 @@
 /* Chapter 3: what do well-known pools do when nobody has configured them? */
+#include "chapter.h"
 #include "cli/settings.h"
 #include "must.h"
 #include "stage/stage.h"

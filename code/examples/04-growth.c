@@ -1,4 +1,5 @@
 /* Chapter 4: when does a pool add a thread? */
+#include "chapter.h"
 #include "cli/options.h"
 #include "cli/settings.h"
 #include "stage/trial.h"

@@ -1,4 +1,5 @@
 /* Chapter 5: should a task wait for a thread, or be refused? */
+#include "chapter.h"
 #include "cli/options.h"
 #include "cli/settings.h"
 #include "must.h"
@@ -136,23 +137,23 @@ static void experiment(const char *title, struct executor_config config,
 }
 
 /* The gate holds the worker just after it has told the submitter "finished". */
-struct errand {
+struct first_task {
     bool finished;
-    struct gate way_back;
+    struct gate before_return;
 };
 
 static void announce(void *arg)
 {
-    struct errand *errand = arg;
+    struct first_task *task = arg;
 
-    errand->finished = true;
-    gate_wait(&errand->way_back);
+    task->finished = true;
+    gate_wait(&task->before_return);
 }
 
-static void announce_when_done(void *errand, enum executor_outcome outcome)
+static void announce_when_done(void *task, enum executor_outcome outcome)
 {
     (void)outcome;
-    announce(errand);
+    announce(task);
 }
 
 static void nothing(void *unused)
@@ -164,14 +165,14 @@ static void one_after_another(const char *label, executor_run_fn *run,
                               executor_done_fn *done)
 {
     struct executor *pool = stage_create_pool(jdk_pool(1, 1, 0));
-    struct errand first = {0};
+    struct first_task first = {0};
 
     must(executor_submit(pool, run, &first, done));
     stage_settle();
     printf("%-27s task 1 %s, task 2 %s\n", label,
            first.finished ? "finished" : "unfinished",
            accepted(executor_execute(pool, nothing, NULL)) ? "accepted" : "refused");
-    gate_open(&first.way_back);
+    gate_open(&first.before_return);
     stage_destroy_pool(pool);
 }
 

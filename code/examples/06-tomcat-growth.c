@@ -1,4 +1,5 @@
 /* Chapter 6: threads before the queue, first on the library and then Tomcat's way. */
+#include "chapter.h"
 #include "cli/options.h"
 #include "cli/settings.h"
 #include "pools/tomcat-pool.h"

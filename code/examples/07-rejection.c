@@ -1,4 +1,5 @@
 /* Chapter 7: who pays for a task that does not fit? */
+#include "chapter.h"
 #include "cli/options.h"
 #include "cli/settings.h"
 #include "must.h"

@@ -1,4 +1,5 @@
 /* Chapter 8: when does a pool give its threads back? */
+#include "chapter.h"
 #include "cli/options.h"
 #include "cli/settings.h"
 #include "must.h"
@@ -71,97 +72,97 @@ enum wake_order {
 
 /* A pool whose wake order we can choose. Each worker is a pool of one thread, so it
  * has a real thread and a keep-alive timer of its own. */
-struct line {
+struct ordered_pool {
     enum wake_order order;
     struct trial *workers[WORKERS];
     size_t idle[WORKERS]; /* worker numbers, from longest idle to most recently idle */
     size_t length;
 };
 
-static void line_begin(struct line *line, enum wake_order order)
+static void ordered_begin(struct ordered_pool *pool, enum wake_order order)
 {
-    *line = (struct line){.order = order, .length = WORKERS};
+    *pool = (struct ordered_pool){.order = order, .length = WORKERS};
     for (size_t worker = 0; worker < WORKERS; worker++) {
-        line->workers[worker] = after_burst(0, 1, false);
-        line->idle[worker] = worker;
+        pool->workers[worker] = after_burst(0, 1, false);
+        pool->idle[worker] = worker;
     }
 }
 
-static void line_end(struct line *line)
+static void ordered_end(struct ordered_pool *pool)
 {
     for (size_t worker = 0; worker < WORKERS; worker++)
-        trial_end(line->workers[worker]);
+        trial_end(pool->workers[worker]);
 }
 
-static bool is_alive(const struct line *line, size_t worker)
+static bool is_alive(const struct ordered_pool *pool, size_t worker)
 {
-    return threads_in(line->workers[worker]->pool) > 0;
+    return threads_in(pool->workers[worker]->pool) > 0;
 }
 
-static size_t line_remove(struct line *line, size_t place)
+static size_t ordered_remove(struct ordered_pool *pool, size_t place)
 {
-    size_t worker = line->idle[place];
+    size_t worker = pool->idle[place];
 
-    for (line->length--; place < line->length; place++)
-        line->idle[place] = line->idle[place + 1];
+    for (pool->length--; place < pool->length; place++)
+        pool->idle[place] = pool->idle[place + 1];
     return worker;
 }
 
 /* Gives one task to an idle worker, and returns that worker's number. */
-static size_t line_run_one(struct line *line)
+static size_t ordered_run_one(struct ordered_pool *pool)
 {
-    while (line->length > 1 && !is_alive(line, line->idle[0]))
-        line_remove(line, 0); /* it has timed out */
+    while (pool->length > 1 && !is_alive(pool, pool->idle[0]))
+        ordered_remove(pool, 0); /* it has timed out */
 
-    size_t worker = line_remove(line, line->order == FIFO ? 0 : line->length - 1);
-    run_one(line->workers[worker]->pool);
-    line->idle[line->length++] = worker;
+    size_t worker = ordered_remove(pool, pool->order == FIFO ? 0 : pool->length - 1);
+    run_one(pool->workers[worker]->pool);
+    pool->idle[pool->length++] = worker;
     return worker;
 }
 
-static size_t line_threads(const struct line *line)
+static size_t ordered_threads(const struct ordered_pool *pool)
 {
     size_t threads = 0;
 
     for (size_t worker = 0; worker < WORKERS; worker++)
-        threads += is_alive(line, worker);
+        threads += is_alive(pool, worker);
     return threads;
 }
 
 static void show_trickle(const char *title, enum wake_order order)
 {
     const int gap_s = 7;
-    struct line line;
+    struct ordered_pool pool;
 
-    line_begin(&line, order);
+    ordered_begin(&pool, order);
     printf("\n== %s\nsecond  1 2 3 4 5 6 7 8  threads\n", title);
     for (int second = gap_s; second < 100; second += gap_s) {
         wait_seconds(gap_s);
-        size_t woken = line_run_one(&line);
+        size_t woken = ordered_run_one(&pool);
 
         printf("%6d ", second);
         for (size_t worker = 0; worker < WORKERS; worker++)
-            printf(" %c", worker == woken ? '#' : is_alive(&line, worker) ? '|' : '.');
-        printf("  %7zu\n", line_threads(&line));
+            printf(" %c", worker == woken ? '#' : is_alive(&pool, worker) ? '|' : '.');
+        printf("  %7zu\n", ordered_threads(&pool));
     }
-    line_end(&line);
+    ordered_end(&pool);
 }
 
 enum {
     TRICKLE_S = 300
 };
 
-static size_t left_in_line(enum wake_order order, int gap_s)
+static size_t left_in_order(enum wake_order order, int gap_s)
 {
-    struct line line;
+    struct ordered_pool pool;
 
-    line_begin(&line, order);
+    ordered_begin(&pool, order);
     for (int second = gap_s; second <= TRICKLE_S; second += gap_s) {
         wait_seconds(gap_s);
-        line_run_one(&line);
+        ordered_run_one(&pool);
     }
-    size_t threads = line_threads(&line);
-    line_end(&line);
+    size_t threads = ordered_threads(&pool);
+    ordered_end(&pool);
     return threads;
 }
 
@@ -184,8 +185,8 @@ static void compare_rates(void)
 
     puts("\n== Threads left after five minutes\na task every  FIFO  LIFO  the library");
     for (size_t i = 0; i < sizeof gaps / sizeof *gaps; i++) {
-        printf("%10d s  %4zu", gaps[i], left_in_line(FIFO, gaps[i]));
-        printf("  %4zu", left_in_line(LIFO, gaps[i]));
+        printf("%10d s  %4zu", gaps[i], left_in_order(FIFO, gaps[i]));
+        printf("  %4zu", left_in_order(LIFO, gaps[i]));
         printf("  %11zu\n", left_in_library(gaps[i]));
     }
 }

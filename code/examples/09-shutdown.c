@@ -1,4 +1,5 @@
 /* Chapter 9: what happens to accepted work when the process has to end? */
+#include "chapter.h"
 #include "cli/options.h"
 #include "cli/settings.h"
 #include "must.h"

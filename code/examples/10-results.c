@@ -1,4 +1,5 @@
 /* Chapter 10: what comes back from a task, and what goes with it? */
+#include "chapter.h"
 #include "cli/options.h"
 #include "cli/settings.h"
 #include "must.h"

@@ -1,5 +1,6 @@
 /* Chapter 11: what a client hears when the pool is full, and when it is closing.
  * The service is poolserve's own. Only the sockets are replaced, by visitors. */
+#include "chapter.h"
 #include "cli/options.h"
 #include "cli/settings.h"
 #include "server/visitor.h"

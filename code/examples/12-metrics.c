@@ -1,4 +1,5 @@
 /* Chapter 12: what does Prometheus see while a pool gets into trouble? */
+#include "chapter.h"
 #include "cli/options.h"
 #include "cli/settings.h"
 #include "must.h"

@@ -1,5 +1,6 @@
 /* Chapter 13: how many threads, how long a queue, and what overload does. Everything
  * but the last two experiments runs in the simulator that poollab simulate uses. */
+#include "chapter.h"
 #include "cli/settings.h"
 #include "must.h"
 #include "sim/sim.h"

@@ -2,39 +2,41 @@
  *
  * Waking is slow next to submitting. The script makes that certain: it holds back every
  * wake-up until the submits are over, then delivers them one at a time. */
+#include "chapter.h"
 #include "must.h"
 #include "stage/stage.h"
 
-#include <semaphore.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 enum {
     MAX_WORKERS = 200,
     BURST = 1000,
 };
 
-/* First in, first out. A worker is in a line once at most. */
-struct line {
+/* First in, first out. A worker is in one once at most. */
+struct fifo {
     void *items[MAX_WORKERS];
-    size_t joined, left;
+    size_t pushed, popped;
 };
 
-static void line_join(struct line *line, void *item)
+static void fifo_push(struct fifo *fifo, void *item)
 {
-    line->items[line->joined++ % MAX_WORKERS] = item;
+    fifo->items[fifo->pushed++ % MAX_WORKERS] = item;
 }
 
-static void *line_leave(struct line *line)
+static void *fifo_pop(struct fifo *fifo)
 {
-    return line->left < line->joined ? line->items[line->left++ % MAX_WORKERS] : NULL;
+    return fifo->popped < fifo->pushed ? fifo->items[fifo->popped++ % MAX_WORKERS]
+                                       : NULL;
 }
 
 /* Until `over`, one thread moves at a time, so the counts need no lock. */
 static struct script {
-    sem_t worker_stopped; /* it has gone to sleep, or its task has blocked */
+    struct permits worker_stopped; /* it has gone to sleep, or its task has blocked */
     struct gate database;
-    struct line held_back; /* wake-ups that were sent and have not arrived */
-    struct line sleepers;  /* on chapter 2's condition variable, under its mutex */
+    struct fifo held_back; /* wake-ups that were sent and have not arrived */
+    struct fifo sleepers;  /* on chapter 2's condition variable, under its mutex */
     int started, wasted;
     bool over;
 } script;
@@ -42,33 +44,34 @@ static struct script {
 /* Chapter 2's pool is compiled unchanged, on a condition variable that counts. */
 static void counted_wait(pthread_mutex_t *lock)
 {
-    sem_t bell;
+    struct permits wake_up = {0};
 
-    sem_init(&bell, 0, 0);
-    line_join(&script.sleepers, &bell);
+    fifo_push(&script.sleepers, &wake_up);
     pthread_mutex_unlock(lock);
-    sem_post(&script.worker_stopped);
-    sem_wait(&bell);
+    permit_give(&script.worker_stopped);
+    permit_take(&wake_up);
     pthread_mutex_lock(lock);
-    sem_destroy(&bell);
 }
 
 static void counted_signal(void)
 {
-    sem_t *bell = line_leave(&script.sleepers);
+    struct permits *wake_up = fifo_pop(&script.sleepers);
 
-    if (bell)
-        line_join(&script.held_back, bell);
+    if (wake_up)
+        fifo_push(&script.held_back, wake_up);
 }
 
 static void wake_all_sleepers(void)
 {
-    sem_t *bell;
+    struct permits *wake_up;
 
-    while ((bell = line_leave(&script.sleepers)))
-        sem_post(bell);
+    while ((wake_up = fifo_pop(&script.sleepers)))
+        permit_give(wake_up);
 }
 
+#undef pthread_cond_wait
+#undef pthread_cond_signal
+#undef pthread_cond_broadcast
 #define pthread_cond_wait(condition, lock) counted_wait(lock)
 #define pthread_cond_signal(condition) counted_signal()
 #define pthread_cond_broadcast(condition) wake_all_sleepers()
@@ -77,7 +80,7 @@ static void wake_all_sleepers(void)
 /* The library sleeps and wakes through its clock, so it is given one that counts. */
 static bool counted_park(void *data, struct executor_parker *parker, int64_t deadline)
 {
-    sem_post(&script.worker_stopped);
+    permit_give(&script.worker_stopped);
     return executor_system_clock().park(data, parker, deadline);
 }
 
@@ -86,7 +89,7 @@ static void counted_unpark(void *data, struct executor_parker *parker)
     if (script.over)
         executor_system_clock().unpark(data, parker);
     else
-        line_join(&script.held_back, parker);
+        fifo_push(&script.held_back, parker);
 }
 
 static void tiny_task(void *unused)
@@ -98,7 +101,7 @@ static void tiny_task(void *unused)
 static void slow_task(void *unused)
 {
     tiny_task(unused);
-    sem_post(&script.worker_stopped);
+    permit_give(&script.worker_stopped);
     gate_wait(&script.database);
 }
 
@@ -136,28 +139,29 @@ static void deliver_wake_ups(void)
 {
     void *sleeper;
 
-    while ((sleeper = line_leave(&script.held_back))) {
+    while ((sleeper = fifo_pop(&script.held_back))) {
         int started_before = script.started;
 
         if (library)
             executor_system_clock().unpark(NULL, sleeper);
         else
-            sem_post(sleeper);
-        sem_wait(&script.worker_stopped);
+            permit_give(sleeper);
+        permit_take(&script.worker_stopped);
         script.wasted += script.started == started_before;
     }
 }
 
 static void play(struct work work, bool on_library)
 {
+    if (work.workers > MAX_WORKERS)
+        die(EXIT_FAILURE, "%d workers need a larger MAX_WORKERS", work.workers);
     script = (struct script){0};
-    sem_init(&script.worker_stopped, 0, 0);
     if (on_library)
         start_library(work.workers);
     else
         must_start(smallest_start(&smallest, (size_t)work.workers));
     for (int i = 0; i < work.workers; i++)
-        sem_wait(&script.worker_stopped);
+        permit_take(&script.worker_stopped);
 
     for (int i = 0; i < work.tasks; i++) {
         submit(i < work.slow ? slow_task : tiny_task);
@@ -166,7 +170,7 @@ static void play(struct work work, bool on_library)
     }
     deliver_wake_ups();
     printf("%-9s  %7d  %13d  %8zu  %11d\n", on_library ? "library" : "chapter 2",
-           work.workers, script.started, script.held_back.joined, script.wasted);
+           work.workers, script.started, script.held_back.pushed, script.wasted);
 
     script.over = true;
     gate_open(&script.database);
@@ -175,7 +179,6 @@ static void play(struct work work, bool on_library)
     else
         smallest_stop(&smallest);
     library = NULL;
-    sem_destroy(&script.worker_stopped);
 }
 
 static void heading(const char *title)

@@ -33,16 +33,9 @@ static void print_help(void)
     puts("\nEach command has its own --help.");
 }
 
-/* A result that was cut short, by a full disk for instance, must not look complete. */
-static void check_output(void)
-{
-    if (fflush(stdout) != 0 || ferror(stdout))
-        die(EXIT_FAILURE, "poollab: cannot write to standard output");
-}
-
 int main(int argc, char **argv)
 {
-    atexit(check_output);
+    must_write_output();
     if (argc < 2)
         die(EXIT_BAD_INPUT, "poollab: needs a command; try --help");
 

@@ -1,6 +1,7 @@
 #include "must.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,7 +36,9 @@ void must_start(int error)
     fflush(stdout);
     fprintf(stderr, "this machine will not start another thread (%s); check ",
             strerror(error));
+#ifdef RLIMIT_NPROC /* not in POSIX */
     print_limit(RLIMIT_NPROC, "the thread limit ulimit -u", 1);
+#endif
     print_limit(RLIMIT_AS, "the address-space limit ulimit -v", 1024);
     print_limit(RLIMIT_DATA, "the data limit ulimit -d", 1024);
     die(EXIT_NO_RESOURCES, "and pids.max if this is a container");
@@ -48,6 +51,19 @@ void must(enum executor_status status)
     if (status != EXECUTOR_OK)
         die(status == EXECUTOR_NO_MEMORY ? EXIT_NO_RESOURCES : EXIT_FAILURE,
             "executor: %s", executor_strerror(status));
+}
+
+static void check_output(void)
+{
+    /* If it was closed, the next file to be opened would receive the output. */
+    if (fcntl(fileno(stdout), F_GETFD) < 0 || fflush(stdout) != 0 || ferror(stdout))
+        die(EXIT_FAILURE, "cannot write to standard output");
+}
+
+void must_write_output(void)
+{
+    check_output();
+    atexit(check_output);
 }
 
 void *must_allocate(size_t count, size_t size)

@@ -19,6 +19,10 @@ void must(enum executor_status status);
 /* Takes the result of pthread_create. Exits unless it is 0, naming the limits. */
 void must_start(int error);
 
+/* Call this first. If standard output cannot be written, on a full disk for instance,
+ * the program will fail: a result that was cut short must not look complete. */
+void must_write_output(void);
+
 /* Zeroed memory, or exits. */
 void *must_allocate(size_t count, size_t size);
 

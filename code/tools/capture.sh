@@ -29,7 +29,11 @@ capture_program() {
         echo "\$ make run CH=${number#0}"
         "$bin/time-limit" 60 "$bin/$name" ||
             { echo "$name failed with status $?" >&2; exit 1; }
-    } >"$FRESH/output/$name.txt"
+    } >"$FRESH/printed"
+    awk -v captured="output/$name.txt" -f code/tools/left-out.awk "$FRESH/printed" \
+        >"$FRESH/output/$name.txt"
+    sed -n "s/^left out: /skipped: a section of $name, since /p" "$FRESH/printed"
+    rm "$FRESH/printed"
 }
 
 can_serve() {

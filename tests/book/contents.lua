@@ -8,7 +8,8 @@ local stringify = pandoc.utils.stringify
 
 local readme = project.chapters:remove(1)
 local answers = project.chapters:find_if(function(page) return page.name:match('%-answers$') end)
-local FILES = { program = 'code/examples/%s.c', output = 'output/%s.txt', test = 'tests/chapters/%s.c' }
+local FILES = { program = 'code/examples/%s.c', output = 'output/%s.txt' }
+local CLAIMS, SUITE = 'tests/chapters/claims.txt', 'tests/chapters/%s.c'
 local EXERCISES = 3
 
 local function links(blocks)
@@ -56,8 +57,14 @@ end
 
 local function check_parts(chapter)
   local targets = links(chapter.blocks)
-  for part, pattern in pairs(FILES) do
-    local path = pattern:format(chapter.name)
+  local parts = { test = SUITE:format(chapter.name) }
+  for part, pattern in pairs(FILES) do parts[part] = pattern:format(chapter.name) end
+  -- A chapter needs claims or a suite of its own, and may have both.
+  if project.read(CLAIMS):find('\n$ ' .. chapter.name, 1, true) then
+    parts.claims = CLAIMS
+    if not project.read(parts.test) then parts.test = nil end
+  end
+  for part, path in pairs(parts) do
     if (project.read(path) or '') == '' then
       project.complain(chapter, ('no %s: %s is missing or empty'):format(part, path))
     elseif not targets:includes('../' .. path) then

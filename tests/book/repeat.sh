@@ -10,10 +10,9 @@ for program; do
     name=${program##*/}
     for run in $(seq "$runs"); do
         timeout 120 "$program" >"$printed" || { echo "$name failed on run $run"; exit 1; }
-        # Sanitizers reserve terabytes of address space, so under them chapter 1 leaves
-        # out the experiment that limits it, and prints less.
-        if [ -n "${SANITIZED:-}" ] && [ "$name" = 01-thread-per-task ]; then continue; fi
-        sed 1d "output/$name.txt" | diff -u - "$printed" ||
+        captured=output/$name.txt
+        { head -n 1 "$captured" && cat "$printed"; } |
+            awk -v captured="$captured" -f code/tools/left-out.awk | diff -u "$captured" - ||
             { echo "$name printed something else on run $run"; exit 1; }
     done
 done

@@ -1,4 +1,4 @@
-/* Chapter 2: a few workers run every task exactly once, and each line is needed. */
+/* Chapter 2: a few workers run every task exactly once. */
 #include "examples/pools/smallest-pool.h"
 #include "harness/harness.h"
 #include "must.h"
@@ -67,25 +67,12 @@ TEST(a_pool_needs_a_worker)
     assert_int_equal(smallest_start(&pool, 0), EINVAL);
 }
 
-TEST(four_threads_run_a_thousand_tasks_and_the_careless_workers_go_wrong)
-{
-    struct command program = run_command("02-smallest-pool");
-
-    assert_int_equal(program.status, 0);
-    assert_contains(program.out, "4 threads busy, 996 tasks queued\n");
-    assert_contains(program.out, "1000 tasks ran exactly once, on 4 threads\n");
-    assert_contains(program.out, "A removes it and sends the email to customer 1\n");
-    assert_contains(program.out, "B removes it and sends the email to customer 1\n");
-    assert_contains(program.out, "A wakes and finds the queue empty\n");
-}
-
 int main(void)
 {
     const struct CMUnitTest chapter_2[] = {
         WATCHED(stop_runs_what_is_queued_in_order),
         WATCHED(a_task_wakes_a_sleeping_worker),
         WATCHED(a_pool_needs_a_worker),
-        WATCHED(four_threads_run_a_thousand_tasks_and_the_careless_workers_go_wrong),
     };
     return cmocka_run_group_tests(chapter_2, NULL, NULL);
 }

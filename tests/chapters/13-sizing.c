@@ -68,17 +68,6 @@ TEST(a_retry_storm_ends_only_if_the_wait_fits_the_time_out)
     assert_true(cell(table, "150 ms", 2) > 90);
 }
 
-TEST(a_real_pool_drops_stale_tasks_and_a_second_protects_short_ones)
-{
-    const char *ages = experiment("Dropping by age");
-    const char *pools = experiment("A shared pool");
-
-    assert_contains(ages, "200 ms: answered");
-    assert_contains(ages, "300 ms: dropped");
-    assert_contains(pools, "one pool of 4: reports running 4, look-up waiting");
-    assert_contains(pools, "3 and 1: reports running 3, look-up running");
-}
-
 TEST(the_worked_sizes_hold_at_the_peak)
 {
     const char *tasks = experiment("Sizing for short tasks");
@@ -98,7 +87,6 @@ int main(void)
         WATCHED(the_formulas_agree_with_the_simulation),
         WATCHED(a_backlog_outlasts_the_load_and_goes_stale),
         WATCHED(a_retry_storm_ends_only_if_the_wait_fits_the_time_out),
-        WATCHED(a_real_pool_drops_stale_tasks_and_a_second_protects_short_ones),
         WATCHED(the_worked_sizes_hold_at_the_peak),
     };
     return cmocka_run_group_tests(chapter_13, NULL, NULL);

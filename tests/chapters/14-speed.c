@@ -1,5 +1,4 @@
-/* Chapter 14: the library wakes few workers and strands no task; nor do the two pools
- * on the way to it. */
+/* Chapter 14: the two pools on the way to the library strand no task. */
 #include "examples/pools/two-lock-pool.h"
 #include "harness/harness.h"
 #include "must.h"
@@ -89,25 +88,28 @@ TEST(each_submit_runs_exactly_once)
         assert_int_equal(atomic_exchange(&times_run[i], 0), SUBMITTERS);
 }
 
-static void meet(void *barrier)
+static struct permits started;
+
+static void start_and_wait(void *gate)
 {
-    pthread_barrier_wait(barrier);
+    permit_give(&started);
+    gate_wait(gate);
 }
 
 /* No task ends until all have started. A missed wake-up is left to the watchdog. */
 TEST(no_task_waits_behind_a_blocked_one)
 {
-    pthread_barrier_t everyone;
+    struct gate all_started[ROUNDS] = {0};
 
-    pthread_barrier_init(&everyone, NULL, WORKERS + 1);
     must_start(start(WORKERS));
     for (int round = 0; round < ROUNDS; round++) {
         for (int i = 0; i < WORKERS; i++)
-            submit(meet, &everyone);
-        meet(&everyone);
+            submit(start_and_wait, &all_started[round]);
+        for (int i = 0; i < WORKERS; i++)
+            permit_take(&started);
+        gate_open(&all_started[round]);
     }
     stop();
-    pthread_barrier_destroy(&everyone);
 }
 
 TEST(a_pool_needs_a_worker)
@@ -115,38 +117,16 @@ TEST(a_pool_needs_a_worker)
     assert_int_equal(start(0), EINVAL);
 }
 
-/* The columns are workers, tasks started, wake-ups, and wake-ups for nothing. */
-TEST(a_burst_wakes_two_workers_however_many_sleep)
-{
-    const char *burst = printed_by("14-speed", "A burst of tiny tasks");
-
-    assert_contains(burst, "chapter 2 8 1000 8 7\nlibrary 8 1000 2 1\n");
-    assert_contains(burst, "chapter 2 200 1000 200 199\nlibrary 200 1000 2 1\n");
-}
-
-TEST(every_wake_up_that_is_needed_is_sent)
-{
-    assert_contains(printed_by("14-speed", "Tasks that block"), "library 8 8 8 0\n");
-    assert_contains(printed_by("14-speed", "A trickle"), "library 8 100 100 0\n");
-    assert_contains(printed_by("14-speed", "Three slow tasks first"),
-                    "library 200 1000 5 1\n");
-}
-
 int main(void)
 {
-    const struct CMUnitTest chapter_14[] = {
-        WATCHED(a_burst_wakes_two_workers_however_many_sleep),
-        WATCHED(every_wake_up_that_is_needed_is_sent),
-    };
     const struct CMUnitTest pool[] = {
         WATCHED(tasks_keep_their_order_while_the_ring_grows),
         WATCHED(each_submit_runs_exactly_once),
         WATCHED(no_task_waits_behind_a_blocked_one),
         WATCHED(a_pool_needs_a_worker),
     };
-    int failed = cmocka_run_group_tests(chapter_14, NULL, NULL);
+    int failed = cmocka_run_group_tests_name("stack pool", pool, NULL, NULL);
 
-    failed += cmocka_run_group_tests_name("stack pool", pool, NULL, NULL);
     two_locks = true;
     return failed + cmocka_run_group_tests_name("two-lock pool", pool, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-/* What the suites on futures share. */
+/* Tasks with futures, for the suites that test them. */
 #ifndef TESTS_FUTURES_H
 #define TESTS_FUTURES_H
 

@@ -13,21 +13,23 @@ enum {
 };
 
 /* Strings handed to the current test, freed when it ends. */
-static struct lent {
-    struct lent *next;
+struct owned {
+    struct owned *next;
     char text[];
-} * lent_strings;
+};
 
-static char *lend(size_t length)
+static struct owned *owned_strings;
+
+static char *test_string(size_t length)
 {
-    struct lent *lent = must_allocate(1, sizeof *lent + length + 1);
+    struct owned *owned = must_allocate(1, sizeof *owned + length + 1);
 
-    lent->next = lent_strings;
-    lent_strings = lent;
-    return lent->text;
+    owned->next = owned_strings;
+    owned_strings = owned;
+    return owned->text;
 }
 
-static void bark(int signal_number)
+static void on_timeout(int signal_number)
 {
     static const char message[] = "watchdog: the test above did not finish\n";
 
@@ -39,7 +41,7 @@ static void bark(int signal_number)
 int watchdog_start(void **state)
 {
     (void)state;
-    signal(SIGALRM, bark);
+    signal(SIGALRM, on_timeout);
     alarm(WATCHDOG_SECONDS);
     return 0;
 }
@@ -48,10 +50,10 @@ int watchdog_stop(void **state)
 {
     (void)state;
     alarm(0);
-    while (lent_strings) {
-        struct lent *next = lent_strings->next;
-        free(lent_strings);
-        lent_strings = next;
+    while (owned_strings) {
+        struct owned *next = owned_strings->next;
+        free(owned_strings);
+        owned_strings = next;
     }
     return 0;
 }
@@ -60,7 +62,7 @@ static const char *read_and_close(FILE *file)
 {
     fseek(file, 0, SEEK_END);
     size_t length = (size_t)ftell(file);
-    char *text = lend(length);
+    char *text = test_string(length);
 
     rewind(file);
     assert_int_equal(fread(text, 1, length, file), length);
@@ -111,12 +113,13 @@ const char *section_of(const char *output, const char *title)
     start += strlen(heading);
     const char *next = strstr(start, "\n== ");
     size_t length = next ? (size_t)(next - start) : strlen(start);
-    return memcpy(lend(length), start, length);
+    return memcpy(test_string(length), start, length);
 }
 
 const char *output_of(struct command command)
 {
-    assert_int_equal(command.status, 0);
+    if (command.status != 0)
+        fail_msg("exit status %d: %s", command.status, command.err);
     return command.out;
 }
 
@@ -127,7 +130,7 @@ const char *printed_by(const char *command, const char *title)
 
 static const char *squeeze_spaces(const char *text)
 {
-    char *squeezed = lend(strlen(text));
+    char *squeezed = test_string(strlen(text));
 
     for (char *end = squeezed; *text; text++)
         if (text[0] != ' ' || text[1] != ' ')

@@ -10,6 +10,15 @@
 
 #include <cmocka.h>
 
+/* Make cmocka 2 look like 1.1. It takes the name `stop`, and deprecates these two. */
+#undef stop
+#ifdef assert_uint_in_range
+#undef assert_in_range
+#undef assert_not_in_range
+#define assert_in_range assert_uint_in_range
+#define assert_not_in_range assert_uint_not_in_range
+#endif
+
 /* Defines a test. */
 #define TEST(name) static void name(void **state __attribute__((unused)))
 

@@ -148,8 +148,8 @@ void call_from_worker(struct executor *pool, struct call *call)
     stage_settle();
 }
 
-static bool park_then_linger(void *data, struct executor_parker *parker,
-                             int64_t deadline)
+static bool park_then_wait_at_gate(void *data, struct executor_parker *parker,
+                                   int64_t deadline)
 {
     struct slow_waking *waking = data;
     struct executor_clock system = executor_system_clock();
@@ -167,7 +167,7 @@ struct executor_clock slow_waking_clock(struct slow_waking *waking)
 {
     struct executor_clock clock = executor_system_clock();
 
-    clock.park = park_then_linger;
+    clock.park = park_then_wait_at_gate;
     clock.data = waking;
     return clock;
 }

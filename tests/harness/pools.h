@@ -111,7 +111,7 @@ void call_from_worker(struct executor *pool, struct call *call);
      assert_status((call)->status, expected))
 
 /* The system clock, except that a worker whose sleep has ended gets no further until
- * the gate opens. That holds open the moment in which a worker is still waking. */
+ * the gate opens. A test can then act while a worker is still waking. */
 struct slow_waking {
     struct tally sleeps, wakes;
     bool not_only_workers; /* hold every thread that waits in the pool */

@@ -3,11 +3,11 @@
 #ifndef BENCH_STACK_POOL_H
 #define BENCH_STACK_POOL_H
 
+#include "os-semaphore.h"
 #include "ring.h"
 
 #include <errno.h>
 #include <pthread.h>
-#include <semaphore.h>
 
 struct stack_worker {
     struct stack_pool *pool;

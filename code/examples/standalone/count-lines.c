@@ -108,5 +108,5 @@ int main(int argc, char **argv)
 
     size_t counted = files_counted, lines = total_lines;
     printf("%zu lines in %zu of %zu files\n", lines, counted, names);
-    return counted == names && !ferror(stdin) ? 0 : 1;
+    return counted < names || ferror(stdin) || fflush(stdout) != 0 || ferror(stdout);
 }

@@ -22,5 +22,5 @@ int main(void)
         return 1;
     }
     printf("squares: %d %d %d %d\n", numbers[0], numbers[1], numbers[2], numbers[3]);
-    return 0;
+    return fflush(stdout) != 0 || ferror(stdout);
 }

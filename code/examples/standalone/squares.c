@@ -23,5 +23,5 @@ int main(void)
 
     for (int i = 0; i < 5 && !error; i++)
         printf("%d\n", numbers[i]);
-    return error != 0;
+    return error || fflush(stdout) != 0 || ferror(stdout);
 }

@@ -25,9 +25,7 @@ static void insert_run(struct ids *ids, size_t at, struct id_run run)
 {
     if (ids->run_count == ids->capacity) {
         ids->capacity = 2 * ids->capacity + 4;
-        ids->runs = realloc(ids->runs, ids->capacity * sizeof run);
-        if (!ids->runs)
-            die(EXIT_NO_RESOURCES, "out of memory");
+        ids->runs = must_reallocate(ids->runs, ids->capacity, sizeof run);
     }
     memmove(&ids->runs[at + 1], &ids->runs[at], (ids->run_count++ - at) * sizeof run);
     ids->runs[at] = run;

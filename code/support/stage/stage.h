@@ -1,8 +1,8 @@
 /* Real threads in a repeatable order, without sleeping.
  *
  * A program has one stage. On it are the workers of pools made by stage_create_pool,
- * and threads made by stage_start_thread. The main thread directs: it does one thing,
- * calls stage_settle, and looks. Time on the stage moves only in stage_advance. */
+ * and threads made by stage_start_thread. The main thread does one thing, calls
+ * stage_settle, and looks. Time on the stage moves only in stage_advance. */
 #ifndef SUPPORT_STAGE_H
 #define SUPPORT_STAGE_H
 
@@ -23,6 +23,14 @@ void gate_wait_for(struct gate *gate, int64_t ms);
 /* A task that waits at the gate it is given. */
 void wait_at_gate(void *gate);
 
+/* A semaphore that works on every system. All zeros is one with no permits. */
+struct permits {
+    size_t count;
+};
+
+void permit_give(struct permits *permits);
+void permit_take(struct permits *permits);
+
 /* Creates a pool on the stage, or exits. The stage takes the clock and the start hook,
  * and gives workers small stacks unless the settings name a size. */
 struct executor *stage_create_pool(struct executor_config config);
@@ -40,5 +48,12 @@ void stage_advance(int64_t ms);
 
 /* Milliseconds of stage time since the program began. */
 int64_t stage_now_ms(void);
+
+/* For chapter.c, which looks for hangs. Any thread may ask whether a pool is on the
+ * stage, whether a worker has been started and is not yet running, and for the number
+ * of the settle that is under way, or 0. */
+bool stage_has_pools(void);
+bool stage_expects_workers(void);
+uint64_t stage_current_settle(void);
 
 #endif

@@ -21,7 +21,7 @@ static void run_task(void *arg)
     struct trial_task *task = arg;
 
     if (!executor_thread_name())
-        return; /* on the caller, who could never come to open the gate */
+        return; /* this is the caller, which would wait for itself to open the gate */
     snprintf(task->thread, sizeof task->thread, "%s", executor_thread_name());
     move(task, PLACE_RUNNING);
     gate_wait(&task->gate);

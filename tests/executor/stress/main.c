@@ -1,4 +1,4 @@
-/* Plays rounds with consecutive seeds, or one seed over and over.
+/* Runs rounds with consecutive seeds, or one seed over and over.
  *
  *   stress SECONDS TASKS [SEED]     until both the time and the count are reached */
 #include "cli/parse.h"
@@ -13,21 +13,21 @@
 
 enum {
     WATCHDOG_SECONDS = 60, /* for one round, which should take milliseconds */
-    SHORT_FLOOD = 10000,
-    LONG_FLOOD = 100000, /* when a count of tasks is asked for */
+    SHORT_RUN = 10000,
+    LONG_RUN = 100000, /* when a count of tasks is asked for */
     SEED_LIMIT = 1000000000,
 };
 
 static char replay_hint[80];
 
-_Noreturn void broken(const char *file, int line, const char *condition)
+_Noreturn void requirement_failed(const char *file, int line, const char *condition)
 {
     fprintf(stderr, "%s:%d: not true: %s\n", file, line, condition);
     abort();
 }
 
 /* Names the round that was under way, whatever ended it. */
-static void last_words(int signal_number)
+static void report_seed(int signal_number)
 {
     static const char hung[] = "watchdog: a round did not finish\n";
 
@@ -61,32 +61,29 @@ int main(int argc, char **argv)
     bool replay = argc == 4;
     size_t seed =
         replay ? argument("SEED", argv[3]) : (size_t)time(NULL) * 7919 % SEED_LIMIT;
-    size_t rounds = 0, met = 0, stormed = 0, flooded = 0;
+    size_t rounds = 0, ran = 0;
 
     printf("stress: %s seed %zu\n", replay ? "repeating" : "counting up from", seed);
     fflush(stdout);
-    signal(SIGALRM, last_words);
-    signal(SIGABRT, last_words);
+    signal(SIGALRM, report_seed);
+    signal(SIGABRT, report_seed);
     do {
         snprintf(replay_hint, sizeof replay_hint, "replay with: make stress SEED=%zu\n",
                  seed);
         alarm(WATCHDOG_SECONDS);
         seed_thread(seed);
         if (seed % 16 == 0)
-            flooded += flood_round(wanted ? LONG_FLOOD : SHORT_FLOOD);
+            ran += throughput_round(wanted ? LONG_RUN : SHORT_RUN);
         else if (seed % 8 == 1)
-            met += jam_round();
+            ran += full_pool_round();
         else if (seed % 2 == 0)
-            stormed += storm_round();
+            ran += mixed_round();
         else
-            met += meeting_round();
+            ran += barrier_round();
         rounds++;
         seed += !replay;
-    } while (seconds_now() - start < seconds || met + stormed + flooded < wanted);
-    printf("stress: %zu rounds in %.1f s ran %zu tasks (meetings and jams %zu, storms "
-           "%zu, "
-           "floods %zu)\n",
-           rounds, seconds_now() - start, met + stormed + flooded, met, stormed,
-           flooded);
+    } while (seconds_now() - start < seconds || ran < wanted);
+    printf("stress: %zu rounds in %.1f s ran %zu tasks\n", rounds,
+           seconds_now() - start, ran);
     return 0;
 }

@@ -27,14 +27,15 @@ bool one_in(size_t count)
     return pick(count) == 0;
 }
 
-/* Draws on the time, so that how often a thread waits does not change its picks. */
-void dither(void)
+/* Uses the time, not the seed, so that how often a thread waits does not change its
+ * picks. */
+void maybe_yield(void)
 {
-    int64_t luck = executor_system_clock().now(NULL) % 127;
+    int64_t draw = executor_system_clock().now(NULL) % 127;
 
-    if (luck < 2)
+    if (draw < 2)
         sched_yield();
-    else if (luck < 6)
+    else if (draw < 6)
         nanosleep(&(struct timespec){.tv_nsec = 1000}, NULL);
 }
 
@@ -54,7 +55,8 @@ static bool fast_park(void *data, struct executor_parker *parker, int64_t deadli
         deadline = clock_origin + deadline / CLOCK_SPEED + 1;
     bool unparked = executor_system_clock().park(data, parker, deadline);
 
-    dither(); /* a thread that is slow to wake, or timed out and is about to be woken */
+    maybe_yield(); /* a thread that is slow to wake, or timed out and is about to be
+                      woken */
     return unparked;
 }
 
@@ -86,13 +88,13 @@ static void thread_started(void *unused)
 {
     (void)unused;
     threads_started++;
-    dither();
+    maybe_yield();
 }
 
 static void thread_stopped(void *unused)
 {
     (void)unused;
-    dither();
+    maybe_yield();
     threads_stopped++;
 }
 
@@ -153,22 +155,22 @@ static void *member_main(void *arg)
     struct member *member = arg;
 
     seed_thread(member->seed);
-    member->crew->body();
+    member->group->body();
     return NULL;
 }
 
-void crew_start(struct crew *crew, size_t count, void (*body)(void))
+void threads_start(struct thread_group *group, size_t count, void (*body)(void))
 {
-    crew->body = body;
-    crew->count = count;
-    for (struct member *member = crew->members; count > 0; count--, member++) {
-        *member = (struct member){.seed = pick(SIZE_MAX), .crew = crew};
+    group->body = body;
+    group->count = count;
+    for (struct member *member = group->members; count > 0; count--, member++) {
+        *member = (struct member){.seed = pick(SIZE_MAX), .group = group};
         must_start(pthread_create(&member->thread, NULL, member_main, member));
     }
 }
 
-void crew_join(struct crew *crew)
+void threads_join(struct thread_group *group)
 {
-    for (size_t i = 0; i < crew->count; i++)
-        pthread_join(crew->members[i].thread, NULL);
+    for (size_t i = 0; i < group->count; i++)
+        pthread_join(group->members[i].thread, NULL);
 }

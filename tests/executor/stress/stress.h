@@ -13,12 +13,12 @@
 #include <stdatomic.h>
 
 #define require(condition)                                                             \
-    ((condition) ? (void)0 : broken(__FILE__, __LINE__, #condition))
-_Noreturn void broken(const char *file, int line, const char *condition);
+    ((condition) ? (void)0 : requirement_failed(__FILE__, __LINE__, #condition))
+_Noreturn void requirement_failed(const char *file, int line, const char *condition);
 
 enum {
     MOST_PRODUCERS = 4,
-    NEVER_MS = 2000000000, /* a keep-alive that cannot rescue a forgotten task */
+    NEVER_MS = 2000000000, /* a keep-alive that is too long to hide a lost wake-up */
 };
 
 /* This thread's random choices. pick returns 0 to count - 1. */
@@ -27,9 +27,9 @@ size_t pick(size_t count);
 bool one_in(size_t count);
 
 /* Now and then gives up the processor or sleeps, to vary the interleaving. */
-void dither(void);
+void maybe_yield(void);
 
-/* Any valid settings, on a clock that runs fast and dithers. */
+/* Any valid settings, on a clock that runs fast and yields at random. */
 struct executor_config random_config(void);
 
 /* The pool of the current round, and the settings that it began with. */
@@ -48,23 +48,23 @@ void task_leave(void);
 struct executor_stats checked_stats(struct executor_stats previous);
 
 /* Threads that all run one function, each with a seed of its own. */
-struct crew {
+struct thread_group {
     void (*body)(void);
     size_t count;
     struct member {
         pthread_t thread;
         uint64_t seed;
-        struct crew *crew;
+        struct thread_group *group;
     } members[MOST_PRODUCERS];
 };
 
-void crew_start(struct crew *crew, size_t count, void (*body)(void));
-void crew_join(struct crew *crew);
+void threads_start(struct thread_group *group, size_t count, void (*body)(void));
+void threads_join(struct thread_group *group);
 
 /* The four kinds of round. Each returns the number of tasks that ran. */
-size_t meeting_round(void);
-size_t jam_round(void);
-size_t storm_round(void);
-size_t flood_round(size_t tasks);
+size_t barrier_round(void);
+size_t full_pool_round(void);
+size_t mixed_round(void);
+size_t throughput_round(size_t tasks);
 
 #endif

@@ -1,24 +1,24 @@
-/* Blocked submitters, when no finishing task can come to their rescue.
+/* Blocked submitters, when no task finishes to make room for them.
  *
  * No task returns until the producers have gone, so the pool fills and stays full. Only
- * a resize can let a producer in, and only a shutdown can send it away. */
+ * a resize can let a producer in, and only a shutdown can refuse it. */
+#include "stage/stage.h"
 #include "stress.h"
 
 #include <sched.h>
-#include <semaphore.h>
 
 enum {
     LONGEST_QUEUE = 7,
     RAISES = 3,
 };
 
-static sem_t way_out;
+static struct permits may_return;
 static atomic_size_t taken, ran;
 
-static void stay(void *unused)
+static void wait_for_permit(void *unused)
 {
     (void)unused;
-    sem_wait(&way_out);
+    permit_take(&may_return);
     ran++;
 }
 
@@ -26,23 +26,23 @@ static void produce(void)
 {
     enum executor_status status;
 
-    while ((status = executor_execute(pool, stay, NULL)) == EXECUTOR_OK)
+    while ((status = executor_execute(pool, wait_for_permit, NULL)) == EXECUTOR_OK)
         taken++;
     require(status == EXECUTOR_SHUT_DOWN);
 }
 
-size_t jam_round(void)
+size_t full_pool_round(void)
 {
     struct executor_config config = random_config();
     size_t max = config.max_threads, handed_back = 0;
-    struct crew producers;
+    struct thread_group producers;
 
     config.policy = EXECUTOR_BLOCK;
     config.queue_capacity = pick(LONGEST_QUEUE + 1);
     taken = ran = 0;
-    sem_init(&way_out, 0, 0);
+    may_return.count = 0;
     pool_begin(config);
-    crew_start(&producers, 1 + pick(MOST_PRODUCERS), produce);
+    threads_start(&producers, 1 + pick(MOST_PRODUCERS), produce);
     for (size_t raises = pick(RAISES + 1);; raises--) {
         while (taken < max + config.queue_capacity)
             sched_yield();
@@ -55,13 +55,12 @@ size_t jam_round(void)
         executor_shutdown(pool);
     else
         handed_back = executor_shutdown_now(pool, NULL, NULL);
-    crew_join(&producers);
+    threads_join(&producers);
     require(taken == max + config.queue_capacity);
     require(handed_back == 0 || handed_back == config.queue_capacity);
     for (size_t i = 0; i < taken; i++)
-        sem_post(&way_out);
+        permit_give(&may_return);
     pool_end();
     require(ran + handed_back == taken);
-    sem_destroy(&way_out);
     return ran;
 }

@@ -2,15 +2,15 @@
  *
  * Producers submit every kind of task, cancel some and wait for some; tasks submit
  * more; one thread resizes and watches; and part-way through, producers shut the pool
- * down. Each task has a ticket. Its fields are plain, so ThreadSanitizer also checks
- * that the pool orders a submit before its task, and a task before whoever hears of its
- * end. */
+ * down. Each task has a record. Its fields are plain, so ThreadSanitizer also checks
+ * that the pool orders a submit before its task, and a task before whoever is told of
+ * its end. */
 #include "stress.h"
 
 #include <errno.h>
 
 enum {
-    TICKETS = 600,
+    TASKS = 600,
     TASK_ERROR = 7,
 };
 
@@ -23,62 +23,62 @@ enum kind {
     KIND_COUNT
 };
 
-struct ticket {
+struct record {
     enum kind kind;
-    bool fails, has_child, naps;
+    bool fails, has_child, sleeps;
     bool taken, too_late, ran_inline, stopped_in_time;
     unsigned runs, reports, captures, releases;
     enum executor_outcome outcome; /* if it was reported */
 };
 
-static struct storm {
-    struct ticket tickets[TICKETS];
-    size_t shutdown_at, shutdown_now_at; /* ticket numbers, perhaps beyond the last */
+static struct plan {
+    struct record records[TASKS];
+    size_t shutdown_at, shutdown_now_at; /* record numbers, perhaps beyond the last */
     bool resizing;
     atomic_size_t claimed, taken_over, handed_back, unread_errors;
     atomic_bool closed, over;
-} storm;
+} plan;
 
-static _Thread_local struct ticket *submitting;
+static _Thread_local struct record *submitting;
 static _Thread_local void *context;
 
 static bool submit_next(void);
 
 static void run(void *arg)
 {
-    struct ticket *ticket = arg;
+    struct record *record = arg;
 
-    ticket->runs++;
-    ticket->ran_inline = submitting == ticket;
-    require(!settings.context.capture || context == ticket);
-    if (ticket->ran_inline)
+    record->runs++;
+    record->ran_inline = submitting == record;
+    require(!settings.context.capture || context == record);
+    if (record->ran_inline)
         return;
     task_enter(settings.max_threads);
-    dither();
-    if (ticket->has_child)
+    maybe_yield();
+    if (record->has_child)
         submit_next();
-    if (ticket->naps)
+    if (record->sleeps)
         require(executor_sleep(EXECUTOR_FOREVER) == EXECUTOR_STOPPED);
     task_leave();
 }
 
 static int call(void *arg, void **value)
 {
-    struct ticket *ticket = arg;
+    struct record *record = arg;
 
-    run(ticket);
-    *value = ticket;
-    return ticket->fails ? TASK_ERROR : 0;
+    run(record);
+    *value = record;
+    return record->fails ? TASK_ERROR : 0;
 }
 
 static void done(void *arg, enum executor_outcome outcome)
 {
-    struct ticket *ticket = arg;
+    struct record *record = arg;
 
-    require(ticket->runs == (outcome == EXECUTOR_RAN));
-    require(ticket->releases == ticket->captures);
-    ticket->reports++;
-    ticket->outcome = outcome;
+    require(record->runs == (outcome == EXECUTOR_RAN));
+    require(record->releases == record->captures);
+    record->reports++;
+    record->outcome = outcome;
 }
 
 static void receive(struct executor_task task, void *data)
@@ -94,7 +94,7 @@ static enum executor_status run_or_refuse(struct executor_task task,
     (void)data;
     if (why == EXECUTOR_SHUT_DOWN || submitting->fails)
         return why;
-    storm.taken_over++;
+    plan.taken_over++;
     task.run(task.arg);
     if (task.done)
         task.done(task.arg, EXECUTOR_RAN);
@@ -105,7 +105,7 @@ static void count_unread(int error, void *data)
 {
     (void)data;
     require(error == TASK_ERROR);
-    storm.unread_errors++;
+    plan.unread_errors++;
 }
 
 static bool capture(void **captured, void *data)
@@ -128,185 +128,185 @@ static void *swap(void *next, void *data)
 static void release(void *captured, void *data)
 {
     (void)data;
-    ((struct ticket *)captured)->releases++;
+    ((struct record *)captured)->releases++;
 }
 
-static void follow(struct ticket *ticket, struct executor_future *future)
+static void await_result(struct record *record, struct executor_future *future)
 {
     struct executor_result result;
 
-    dither();
-    if (ticket->kind == CANCELLED)
-        ticket->stopped_in_time = executor_future_cancel(future);
+    maybe_yield();
+    if (record->kind == CANCELLED)
+        record->stopped_in_time = executor_future_cancel(future);
     if (one_in(2) || executor_future_wait(future, 1, &result) == EXECUTOR_TIMED_OUT)
         require(executor_future_wait(future, EXECUTOR_FOREVER, &result) == EXECUTOR_OK);
     if (result.outcome == EXECUTOR_RAN)
-        require(result.value == ticket && result.error == ticket->fails * TASK_ERROR);
+        require(result.value == record && result.error == record->fails * TASK_ERROR);
     else
         require(result.value == NULL && result.error == ECANCELED);
-    require(ticket->runs == (result.outcome == EXECUTOR_RAN));
-    require(ticket->kind != CANCELLED || ticket->stopped_in_time == !ticket->runs);
-    ticket->reports++;
-    ticket->outcome = result.outcome;
+    require(record->runs == (result.outcome == EXECUTOR_RAN));
+    require(record->kind != CANCELLED || record->stopped_in_time == !record->runs);
+    record->reports++;
+    record->outcome = result.outcome;
 }
 
-static void submit(struct ticket *ticket)
+static void submit(struct record *record)
 {
     struct executor_future *future = NULL;
-    void *outer = swap(ticket, NULL);
+    void *outer = swap(record, NULL);
 
-    ticket->too_late = atomic_load_explicit(&storm.closed, memory_order_acquire);
-    submitting = ticket;
+    record->too_late = atomic_load_explicit(&plan.closed, memory_order_acquire);
+    submitting = record;
     enum executor_status status =
-        ticket->kind >= AWAITED
-            ? executor_call(pool, call, ticket, &future)
-            : executor_submit(pool, run, ticket, ticket->kind == BARE ? NULL : done);
+        record->kind >= AWAITED
+            ? executor_call(pool, call, record, &future)
+            : executor_submit(pool, run, record, record->kind == BARE ? NULL : done);
     submitting = NULL;
-    require(swap(outer, NULL) == ticket);
+    require(swap(outer, NULL) == record);
     require(status == EXECUTOR_OK || status == EXECUTOR_SHUT_DOWN ||
-            (status == EXECUTOR_FULL && !ticket->too_late));
+            (status == EXECUTOR_FULL && !record->too_late));
     require(status != EXECUTOR_FULL || settings.policy != EXECUTOR_BLOCK ||
             settings.block_timeout_ms != EXECUTOR_FOREVER || executor_thread_name());
-    ticket->taken = status == EXECUTOR_OK;
-    if (future && ticket->kind != DROPPED)
-        follow(ticket, future);
+    record->taken = status == EXECUTOR_OK;
+    if (future && record->kind != DROPPED)
+        await_result(record, future);
     executor_future_release(future);
 }
 
-/* Returns false when the tickets have run out. */
+/* Returns false when the records have run out. */
 static bool submit_next(void)
 {
-    size_t number = atomic_fetch_add_explicit(&storm.claimed, 1, memory_order_relaxed);
+    size_t number = atomic_fetch_add_explicit(&plan.claimed, 1, memory_order_relaxed);
 
-    if (number >= TICKETS)
+    if (number >= TASKS)
         return false;
-    if (number == storm.shutdown_at)
+    if (number == plan.shutdown_at)
         executor_shutdown(pool);
-    if (number == storm.shutdown_now_at)
-        storm.handed_back += executor_shutdown_now(pool, receive, NULL);
-    if (number == storm.shutdown_at || number == storm.shutdown_now_at)
-        storm.closed = true;
+    if (number == plan.shutdown_now_at)
+        plan.handed_back += executor_shutdown_now(pool, receive, NULL);
+    if (number == plan.shutdown_at || number == plan.shutdown_now_at)
+        plan.closed = true;
 
-    struct ticket *ticket = &storm.tickets[number];
-    if (executor_thread_name() && ticket->kind >= AWAITED) {
-        ticket->kind = DROPPED; /* a worker must not wait for its own pool */
-        ticket->naps = false;
+    struct record *record = &plan.records[number];
+    if (executor_thread_name() && record->kind >= AWAITED) {
+        record->kind = DROPPED; /* a worker must not wait for its own pool */
+        record->sleeps = false;
     }
-    submit(ticket);
+    submit(record);
     return true;
 }
 
 static void produce(void)
 {
     while (submit_next())
-        dither();
+        maybe_yield();
 }
 
-static void meddle(void)
+static void resize_and_check(void)
 {
     struct executor_stats stats = {0};
 
-    while (!storm.over) {
+    while (!plan.over) {
         size_t max = 1 + pick(settings.max_threads);
 
-        if (storm.resizing)
+        if (plan.resizing)
             must(executor_resize(pool, pick(max + 1), max));
         stats = checked_stats(stats);
         require(stats.peak_threads <= settings.max_threads);
         require(stats.running + stats.queued <=
                 settings.max_threads + settings.queue_capacity);
-        require(storm.resizing || stats.queued <= settings.queue_capacity);
+        require(plan.resizing || stats.queued <= settings.queue_capacity);
         if (executor_wait_idle(pool, 1) == EXECUTOR_OK)
             require(checked_stats(stats).completed >= stats.completed + stats.running);
         executor_await(pool, 1);
-        dither();
+        maybe_yield();
     }
 }
 
-static void audit_ticket(const struct ticket *ticket)
+static void audit_record(const struct record *record)
 {
-    require(ticket->runs <= (ticket->taken && !ticket->too_late));
-    require(ticket->reports <= ticket->taken);
-    if (ticket->kind != BARE && ticket->kind != DROPPED)
-        require(ticket->reports == ticket->taken);
-    if (ticket->reports)
-        require(ticket->runs == (ticket->outcome == EXECUTOR_RAN));
-    require(ticket->captures == (settings.context.capture != NULL));
-    require(ticket->releases == ticket->captures);
+    require(record->runs <= (record->taken && !record->too_late));
+    require(record->reports <= record->taken);
+    if (record->kind != BARE && record->kind != DROPPED)
+        require(record->reports == record->taken);
+    if (record->reports)
+        require(record->runs == (record->outcome == EXECUTOR_RAN));
+    require(record->captures == (settings.context.capture != NULL));
+    require(record->releases == record->captures);
 }
 
-/* Compares the tickets with the pool's totals. Returns the number of tasks that ran. */
+/* Compares the records with the pool's totals. Returns the number of tasks that ran. */
 static size_t audit(struct executor_stats stats)
 {
     size_t taken = 0, ran = 0, ran_inline = 0, failed = 0, unread = 0;
-    size_t heard[EXECUTOR_CANCELLED + 1] = {0};
+    size_t reported[EXECUTOR_CANCELLED + 1] = {0};
 
-    for (const struct ticket *each = storm.tickets; each < storm.tickets + TICKETS;
+    for (const struct record *each = plan.records; each < plan.records + TASKS;
          each++) {
         bool has_error = each->runs && each->fails && each->kind >= AWAITED;
 
-        audit_ticket(each);
+        audit_record(each);
         taken += each->taken;
         ran += each->runs;
         ran_inline += each->ran_inline;
         failed += has_error;
         unread += has_error && each->kind == DROPPED;
-        heard[each->outcome] += each->reports;
+        reported[each->outcome] += each->reports;
     }
     require(stats.state == EXECUTOR_TERMINATED);
-    require(stats.accepted == taken - storm.taken_over);
-    require(stats.rejected == TICKETS - taken + storm.taken_over);
-    require(stats.ran_on_caller == ran_inline - storm.taken_over);
-    require(stats.handed_back == storm.handed_back);
-    require(stats.handed_back >= heard[EXECUTOR_HANDED_BACK]);
-    require(stats.discarded >= heard[EXECUTOR_DISCARDED]);
+    require(stats.accepted == taken - plan.taken_over);
+    require(stats.rejected == TASKS - taken + plan.taken_over);
+    require(stats.ran_on_caller == ran_inline - plan.taken_over);
+    require(stats.handed_back == plan.handed_back);
+    require(stats.handed_back >= reported[EXECUTOR_HANDED_BACK]);
+    require(stats.discarded >= reported[EXECUTOR_DISCARDED]);
     /* A cancelled task counts as completed if a worker lived to skip it. */
     require(stats.completed >= ran - ran_inline);
-    require(stats.completed <= ran - ran_inline + heard[EXECUTOR_CANCELLED]);
+    require(stats.completed <= ran - ran_inline + reported[EXECUTOR_CANCELLED]);
     require(stats.failed == failed);
-    require(stats.unread_errors == unread && storm.unread_errors == unread);
+    require(stats.unread_errors == unread && plan.unread_errors == unread);
     return ran;
 }
 
-static void plan_storm(void)
+static void make_plan(void)
 {
     size_t waiting_odds = one_in(2) ? 2 : 40; /* waiting keeps the queue short */
 
-    storm = (struct storm){0};
-    storm.shutdown_at = TICKETS / 3 + pick(TICKETS);
-    storm.shutdown_now_at =
-        one_in(3) ? storm.shutdown_at + pick(3) : TICKETS / 3 + pick(TICKETS);
-    storm.resizing = one_in(2);
-    for (struct ticket *each = storm.tickets; each < storm.tickets + TICKETS; each++) {
+    plan = (struct plan){0};
+    plan.shutdown_at = TASKS / 3 + pick(TASKS);
+    plan.shutdown_now_at =
+        one_in(3) ? plan.shutdown_at + pick(3) : TASKS / 3 + pick(TASKS);
+    plan.resizing = one_in(2);
+    for (struct record *each = plan.records; each < plan.records + TASKS; each++) {
         do
             each->kind = (enum kind)pick(KIND_COUNT);
         while ((each->kind == AWAITED || each->kind == CANCELLED) &&
                !one_in(waiting_odds));
         each->fails = one_in(3);
         each->has_child = one_in(8);
-        each->naps = each->kind == CANCELLED && one_in(2);
+        each->sleeps = each->kind == CANCELLED && one_in(2);
     }
 }
 
-size_t storm_round(void)
+size_t mixed_round(void)
 {
     struct executor_config config = random_config();
-    struct crew producers, meddler;
+    struct thread_group producers, resizer;
 
-    plan_storm();
+    make_plan();
     config.block_timeout_ms = one_in(2) ? EXECUTOR_FOREVER : (int64_t)pick(2);
     config.on_reject = run_or_refuse;
     config.on_unread_error = count_unread;
     if (one_in(2))
         config.context = (struct executor_context){capture, swap, release, NULL};
     pool_begin(config);
-    crew_start(&meddler, 1, meddle);
-    crew_start(&producers, 1 + pick(MOST_PRODUCERS), produce);
-    crew_join(&producers);
+    threads_start(&resizer, 1, resize_and_check);
+    threads_start(&producers, 1 + pick(MOST_PRODUCERS), produce);
+    threads_join(&producers);
     executor_shutdown(pool);
     require(executor_await(pool, EXECUTOR_FOREVER) == EXECUTOR_OK);
-    storm.over = true;
-    crew_join(&meddler);
+    plan.over = true;
+    threads_join(&resizer);
 
     size_t ran = audit(checked_stats((struct executor_stats){0}));
     pool_end();

@@ -24,10 +24,10 @@ static void produce(void)
             require(executor_execute(pool, count_run, &runs[i]) == EXECUTOR_OK);
 }
 
-size_t flood_round(size_t tasks)
+size_t throughput_round(size_t tasks)
 {
     struct executor_config config = random_config();
-    struct crew producers;
+    struct thread_group producers;
 
     config.policy = EXECUTOR_BLOCK;
     config.queue_capacity = one_in(2) ? 4096 : EXECUTOR_UNBOUNDED;
@@ -37,8 +37,8 @@ size_t flood_round(size_t tasks)
     task_count = tasks;
     claimed = 0;
     pool_begin(config);
-    crew_start(&producers, 1 + pick(MOST_PRODUCERS), produce);
-    crew_join(&producers);
+    threads_start(&producers, 1 + pick(MOST_PRODUCERS), produce);
+    threads_join(&producers);
     if (one_in(2)) {
         require(executor_wait_idle(pool, EXECUTOR_FOREVER) == EXECUTOR_OK);
         require(checked_stats((struct executor_stats){0}).completed == tasks);
