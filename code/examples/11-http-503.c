@@ -1,9 +1,9 @@
 /* Chapter 11: what a client hears when the pool is full, and when it is closing.
- * The service is poolserve's own. Only the sockets are replaced, by visitors. */
+ * The service is poolserve's own. Only the sockets are replaced, by fake clients. */
 #include "chapter.h"
 #include "cli/options.h"
 #include "cli/settings.h"
-#include "server/visitor.h"
+#include "server/fake_client.h"
 #include "stage/stage.h"
 
 #include <inttypes.h>
@@ -16,40 +16,40 @@ enum {
 };
 
 /* Two threads and no queue, with a stream on each thread. */
-static struct venue *open_full(enum executor_policy policy, bool shed_streams)
+static struct fake_server *open_full(enum executor_policy policy, bool shed_streams)
 {
     struct executor_config pool = jdk_pool(2, 2, 0);
     struct service_config service = service_defaults();
 
     pool.policy = policy;
     service.shed_streams = shed_streams;
-    struct venue *venue = venue_open(pool, service);
+    struct fake_server *server = fake_server_open(pool, service);
 
-    visit(venue, "GET /events");
-    visit(venue, "GET /events");
-    return venue;
+    fake_request(server, "GET /events");
+    fake_request(server, "GET /events");
+    return server;
 }
 
-static void print_answer(const struct visitor *visitor)
+static void print_answer(const struct fake_client *client)
 {
-    printf("%u %s", visitor->status, visitor->content_type);
-    if (visitor->status == 503)
-        printf(", Retry-After: %" PRId64, visitor->retry_after_s);
-    printf("\n%s", visitor->body);
+    printf("%u %s", client->status, client->content_type);
+    if (client->status == 503)
+        printf(", Retry-After: %" PRId64, client->retry_after_s);
+    printf("\n%s", client->body);
 }
 
 static void refuse(const char *title, const char *request, bool shed_streams)
 {
-    struct venue *venue = open_full(EXECUTOR_ABORT, shed_streams);
+    struct fake_server *server = open_full(EXECUTOR_ABORT, shed_streams);
 
     printf("\n== %s\n%s\n", title, request);
-    print_answer(visit(venue, request));
-    venue_close(venue);
+    print_answer(fake_request(server, request));
+    fake_server_close(server);
 }
 
 struct loop {
-    struct venue *venue;
-    struct visitor *work, *health;
+    struct fake_server *server;
+    struct fake_client *work, *health;
 };
 
 /* The event loop has two requests to read, and takes them in turn. */
@@ -57,13 +57,13 @@ static void turn_loop(void *arg)
 {
     struct loop *loop = arg;
 
-    loop->work = visit_from_stage(loop->venue, "GET /work?ms=30000");
-    loop->health = visit_from_stage(loop->venue, "GET /healthz");
+    loop->work = fake_request_from_stage(loop->server, "GET /work?ms=30000");
+    loop->health = fake_request_from_stage(loop->server, "GET /healthz");
 }
 
 static void check_health_behind_work(enum executor_policy policy)
 {
-    struct loop loop = {.venue = open_full(policy, false)};
+    struct loop loop = {.server = open_full(policy, false)};
     int64_t start = stage_now_ms();
     pthread_t thread = stage_start_thread(turn_loop, &loop);
 
@@ -73,7 +73,7 @@ static void check_health_behind_work(enum executor_policy policy)
     printf("%-12s %u after %5" PRId64 " ms   %u after %5" PRId64 " ms\n",
            policy_names[policy], loop.work->status, loop.work->finished_ms - start,
            loop.health->status, loop.health->finished_ms - start);
-    venue_close(loop.venue);
+    fake_server_close(loop.server);
 }
 
 struct wave {
@@ -86,21 +86,21 @@ static void send_crowd(int64_t jitter_ms, struct wave waves[SECONDS_WATCHED])
     struct service_config service = service_defaults();
 
     service.retry_jitter_ms = jitter_ms;
-    struct venue *venue = venue_open(jdk_pool(20, 20, 0), service);
+    struct fake_server *server = fake_server_open(jdk_pool(20, 20, 0), service);
 
     waves[0].arrived = CROWD;
     for (int64_t now = 0; now < SECONDS_WATCHED; now++) {
         for (size_t i = 0; i < waves[now].arrived; i++) {
-            struct visitor *client = visit(venue, "GET /work?ms=1000");
+            struct fake_client *client = fake_request(server, "GET /work?ms=1000");
 
             if (client->status != 503)
                 waves[now].served++;
             else if (now + client->retry_after_s < SECONDS_WATCHED)
                 waves[now + client->retry_after_s].arrived++;
         }
-        venue_advance(venue, SECOND);
+        fake_server_advance(server, SECOND);
     }
-    venue_close(venue);
+    fake_server_close(server);
 }
 
 static void compare_crowds(void)
@@ -126,30 +126,31 @@ static void compare_crowds(void)
 }
 
 /* Prints when a request ended, and the first string that follows `key` in its body. */
-static void print_ending(const char *who, const struct visitor *visitor, int64_t start,
-                         const char *key)
+static void print_ending(const char *who, const struct fake_client *client,
+                         int64_t start, const char *key)
 {
-    const char *found = strstr(visitor->body, key);
+    const char *found = strstr(client->body, key);
     char word[32] = "";
 
     if (found)
         sscanf(found + strlen(key), "\": \"%31[^\"]", word);
     printf("%-20s %2" PRId64 " s  %u  %s: %s\n", who,
-           (visitor->finished_ms - start) / SECOND, visitor->status, key, word);
+           (client->finished_ms - start) / SECOND, client->status, key, word);
 }
 
 static void stop_gracefully(void)
 {
-    struct venue *venue = venue_open(service_pool_defaults(), service_defaults());
-    struct visitor *stream = visit(venue, "GET /events");
-    struct visitor *brief = visit(venue, "GET /work?ms=10000");
-    struct visitor *slow = visit(venue, "GET /work?ms=60000");
+    struct fake_server *server =
+        fake_server_open(service_pool_defaults(), service_defaults());
+    struct fake_client *stream = fake_request(server, "GET /events");
+    struct fake_client *brief = fake_request(server, "GET /work?ms=10000");
+    struct fake_client *slow = fake_request(server, "GET /work?ms=60000");
     int64_t start = stage_now_ms();
 
-    service_drain(venue->service);
-    struct visitor *late = visit(venue, "GET /work?ms=1");
-    venue_advance(venue, 30000);
-    struct leftovers left = service_stop(venue->service);
+    service_drain(server->service);
+    struct fake_client *late = fake_request(server, "GET /work?ms=1");
+    fake_server_advance(server, 30000);
+    struct open_requests left = service_stop(server->service);
     stage_settle();
 
     puts("\n== Stopping\nrequest             ended  answer");
@@ -158,7 +159,7 @@ static void stop_gracefully(void)
     print_ending("10 s of work to go", brief, start, "ranOn");
     print_ending("60 s of work to go", slow, start, "code");
     printf("cut short: %zu running, %zu queued\n", left.running, left.queued);
-    venue_close(venue);
+    fake_server_close(server);
 }
 
 int main(int argc, char **argv)

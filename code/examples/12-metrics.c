@@ -3,8 +3,8 @@
 #include "cli/options.h"
 #include "cli/settings.h"
 #include "must.h"
-#include "server/metrics.h"
-#include "server/visitor.h"
+#include "server/fake_client.h"
+#include "server/service/metrics.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -37,9 +37,9 @@ static double value_in(const char *page, const char *series)
 }
 
 /* Like Prometheus, this knows only what /metrics says at this instant. */
-static void scrape(struct venue *venue, int minute)
+static void scrape(struct fake_server *server, int minute)
 {
-    const char *page = visit(venue, "GET /metrics")->body;
+    const char *page = fake_request(server, "GET /metrics")->body;
 
     printf("%6d", minute);
     for (const struct column *column = columns; column->heading; column++)
@@ -47,48 +47,48 @@ static void scrape(struct venue *venue, int minute)
     putchar('\n');
 }
 
-static void arrive(struct venue *venue, int count, int hold_seconds)
+static void arrive(struct fake_server *server, int count, int hold_seconds)
 {
     char line[48];
 
     snprintf(line, sizeof line, "GET /work?ms=%d", hold_seconds * 1000);
     while (count-- > 0)
-        visit(venue, line);
+        fake_request(server, line);
 }
 
 /* Each request holds a thread for four minutes, and more of them keep coming. */
-static void slow_climb(struct venue *venue, int second)
+static void slow_climb(struct fake_server *server, int second)
 {
     static const int arrivals[] = {4, 4, 4, 5, 4, 5, 4, 6, 4, 6, 7, 2};
     size_t minute = (size_t)(second / MINUTE);
 
     if (second % MINUTE == 30 && minute < sizeof arrivals / sizeof *arrivals)
-        arrive(venue, arrivals[minute], 4 * MINUTE);
+        arrive(server, arrivals[minute], 4 * MINUTE);
 }
 
 /* One short request at every tick, and once a crowd of fifty more. */
-static void burst(struct venue *venue, int second)
+static void burst(struct fake_server *server, int second)
 {
-    arrive(venue, 1, 1);
+    arrive(server, 1, 1);
     if (second == MINUTE + 20)
-        arrive(venue, 50, 2);
+        arrive(server, 50, 2);
 }
 
 /* The same short requests, and once eight that get stuck behind a database lock. */
-static void stall(struct venue *venue, int second)
+static void stall(struct fake_server *server, int second)
 {
     if (second == MINUTE + 15)
-        arrive(venue, 8, 4 * MINUTE);
-    arrive(venue, 1, 1);
+        arrive(server, 8, 4 * MINUTE);
+    arrive(server, 1, 1);
 }
 
 static void watch(const char *title, struct executor_config pool,
-                  void (*traffic)(struct venue *, int second), int minutes)
+                  void (*traffic)(struct fake_server *, int second), int minutes)
 {
     struct service_config service = service_defaults();
 
     service.write_metrics = metrics_write;
-    struct venue *venue = venue_open(pool, service);
+    struct fake_server *server = fake_server_open(pool, service);
 
     printf("\n== %s\n%s\nminute", title, limits_phrase(&pool).text);
     for (const struct column *column = columns; column->heading; column++)
@@ -96,11 +96,11 @@ static void watch(const char *title, struct executor_config pool,
     putchar('\n');
     for (int second = 0; second <= minutes * MINUTE; second += TICK) {
         if (second % MINUTE == 0)
-            scrape(venue, second / MINUTE);
-        traffic(venue, second);
-        venue_advance(venue, (int64_t)TICK * 1000);
+            scrape(server, second / MINUTE);
+        traffic(server, second);
+        fake_server_advance(server, (int64_t)TICK * 1000);
     }
-    venue_close(venue);
+    fake_server_close(server);
 }
 
 int main(int argc, char **argv)

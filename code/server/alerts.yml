@@ -16,13 +16,14 @@ groups:
         annotations:
           summary: "{{ $labels.name }} has no thread to spare"
 
-      # increase() needs two samples, so it cannot see what was counted before the
-      # first scrape. The second line catches a counter that is new and not 0.
+      # increase() needs two samples, so it misses what was counted before the first
+      # scrape, or while scrapes were failing. The second half catches that.
       - alert: PoolRejecting
         expr: >
           increase(executor_rejected_tasks_total[5m]) > 0
           or (executor_rejected_tasks_total > 0
-              unless executor_rejected_tasks_total offset 5m)
+              unless executor_rejected_tasks_total
+              == last_over_time(executor_rejected_tasks_total[1d] offset 5m))
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.name }} has refused work in the last five minutes"

@@ -1,15 +1,18 @@
 /* poolserve: an HTTP server in front of one pool. The main thread only reads the
  * options and waits for a signal, so it can begin a drain even if the loop is stuck. */
 #include "cli/options.h"
-#include "http.h"
-#include "metrics.h"
+#include "http/http.h"
+#include "http/os.h"
+#include "log.h"
 #include "must.h"
-#include "os.h"
+#include "service/metrics.h"
 
+#include <fcntl.h>
 #include <math.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 extern const char server_page[]; /* page.html, by way of server.mk */
 
@@ -89,7 +92,6 @@ static struct settings read_settings(int argc, char **argv)
     service.retry_after_ms = to_ms(retry);
     service.retry_jitter_ms = to_ms(jitter);
     service.seed = seed == SIZE_MAX ? random_seed() : seed;
-    service.log = stderr;
     service.page = server_page;
     service.write_metrics = metrics_write;
     return (struct settings){pool, service, http, to_ms(grace)};
@@ -108,48 +110,75 @@ static sigset_t block_stop_signals(void)
 }
 
 /* Returns true if every request ended by itself. A second signal ends the wait. */
-static bool drain(struct service *service, int64_t grace_ms, const sigset_t *signals)
+static bool drain(struct service *service, int64_t grace_ms, const sigset_t *signals,
+                  FILE *log)
 {
     const struct timespec a_moment = {.tv_nsec = 10 * 1000 * 1000};
     int64_t deadline = now_ms() + grace_ms;
 
-    fprintf(stderr, "draining: %zu open, waiting up to %gs\n",
+    fprintf(log, "draining: %zu open, waiting up to %gs\n",
             service_snapshot(service).open_requests, to_seconds(grace_ms));
     service_drain(service);
     while (service_snapshot(service).open_requests > 0 && now_ms() < deadline)
         if (sigtimedwait(signals, NULL, &a_moment) > 0)
             break;
 
-    struct leftovers left = service_stop(service);
+    struct open_requests left = service_stop(service);
     if (left.running + left.queued == 0) {
-        fprintf(stderr, "drained: no request was cut short\n");
+        fprintf(log, "drained: no request was cut short\n");
         return true;
     }
-    fprintf(stderr, "stopped: %zu running and %zu queued were cut short\n",
-            left.running, left.queued);
+    fprintf(log, "stopped: %zu running and %zu queued were cut short\n", left.running,
+            left.queued);
     return false;
+}
+
+/* If standard error were closed, a client's socket could take its number, and the
+ * client would be sent the log. */
+static void open_standard_descriptors(void)
+{
+    int spare;
+
+    do
+        spare = open("/dev/null", O_RDWR);
+    while (spare >= 0 && spare <= STDERR_FILENO);
+    if (spare >= 0)
+        close(spare);
+}
+
+static void print_address(const struct http *http)
+{
+    FILE *out = log_open(STDOUT_FILENO);
+
+    fprintf(out, "listening on %s\n", http_url(http));
+    log_close(out);
 }
 
 int main(int argc, char **argv)
 {
     struct settings settings = read_settings(argc, argv);
-    sigset_t signals = block_stop_signals();
     struct executor *pool = NULL;
     int received = 0;
 
+    open_standard_descriptors();
     signal(SIGPIPE, SIG_IGN);
+    FILE *log = settings.service.log = log_open(STDERR_FILENO);
     must(executor_create(&pool, &settings.pool));
     struct service *service = service_create(pool, settings.service);
-    struct http *http = http_start(service, settings.http);
-    printf("listening on %s\n", http_url(http));
-    fflush(stdout);
+    struct http *http = http_create(service, settings.http);
+
+    /* Not sooner: an error above is written directly, and that write may block. */
+    sigset_t signals = block_stop_signals();
+    http_start(http, log);
+    print_address(http);
 
     sigwait(&signals, &received);
-    bool drained = drain(service, settings.grace_ms, &signals);
+    bool drained = drain(service, settings.grace_ms, &signals, log);
 
     must(executor_await(pool, EXECUTOR_FOREVER));
     http_stop(http);
     must(executor_destroy(pool));
     service_destroy(service);
+    log_close(log);
     return drained ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,16 +1,18 @@
-# poolserve. Only its transport needs libmicrohttpd; chapters 11 and 12 and the tests
-# link the rest, which is the service.
+# service/ is portable, and so is the fake client that the chapters and the tests drive it
+# with. poolserve drives it with http/, which needs Linux and libmicrohttpd.
 
-TRANSPORT := $(addprefix code/server/,main.c http.c exchange.c os.c)
-SERVICE := $(call objects,$(filter-out $(TRANSPORT),$(wildcard code/server/*.c)))
+SERVICE := $(call objects,code/server/service/*.c)
+FAKE_SERVER := $(call objects,code/server/fake_client.c) $(SERVICE)
+POOLSERVE := $(call objects,code/server/main.c code/server/log.c code/server/http/*.c)
 
-$(addprefix $(BUILD)/bin/,$(filter 11-% 12-%,$(EXAMPLES))): $(SERVICE)
-$(patsubst %.c,$(BUILD)/%,$(wildcard tests/chapters/1[12]-*.c tests/server/*.c)): $(SERVICE)
+$(addprefix $(BUILD)/bin/,$(filter 11-% 12-%,$(EXAMPLES))): $(FAKE_SERVER)
+$(patsubst %.c,$(BUILD)/%,$(wildcard tests/chapters/1[12]-*.c tests/server/*.c)): $(FAKE_SERVER)
 
-# "yes" or "no". `make HAVE_SERVER=no` leaves it out.
+# "yes" or "no". `make HAVE_SERVER=no` leaves it out. This asks the compiler, which may be
+# building for another system.
+has_header = $(shell $(CC) $(CPPFLAGS) -E -include $(1) -x c /dev/null >/dev/null 2>&1 && echo yes)
 ifndef HAVE_SERVER
-HAVE_SERVER := $(shell $(CC) $(CPPFLAGS) -E -include microhttpd.h -x c /dev/null \
-	>/dev/null 2>&1 && echo yes || echo no)
+HAVE_SERVER := $(or $(and $(call has_header,sys/epoll.h),$(call has_header,microhttpd.h)),no)
 endif
 
 .PHONY: poolserve
@@ -25,12 +27,12 @@ poolserve:
 	@$(MAKE) poolserve
 else
 poolserve:
-	@echo "poolserve is left out: it needs libmicrohttpd (Debian: libmicrohttpd-dev)"
-	@test "$$CI" != true
+	@echo "poolserve is left out: it needs Linux and libmicrohttpd (Debian: libmicrohttpd-dev)"
+	@test "$$CI" != true || test -z "$(call has_header,sys/epoll.h)" || test "$(origin HAVE_SERVER)" != file
 endif
 
 $(BUILD)/bin/poolserve: LIBRARIES += -lmicrohttpd
-$(BUILD)/bin/poolserve: $(call objects,$(TRANSPORT)) $(BUILD)/obj/page.o $(SERVICE) $(CORE)
+$(BUILD)/bin/poolserve: $(POOLSERVE) $(BUILD)/obj/page.o $(SERVICE) $(CORE)
 	@$(link)
 
 $(BUILD)/obj/page.o: code/server/page.html

@@ -13,6 +13,7 @@
 # Each try of an unseen wait is a request, and the server counts it. In the output,
 # carriage returns are dropped and the value of a Date header becomes "(varies)".
 set -eu
+. code/tools/retry.sh
 bin=$1
 file=$2
 scratch=$(mktemp -d)
@@ -65,10 +66,7 @@ stop_server() {
 }
 
 repeat_until() {
-    deadline=$(($(date +%s) + 60))
-    until run "$1" >/dev/null; do
-        [ "$(date +%s)" -lt $deadline ] || fail
-    done
+    retry run "$1" >/dev/null || fail
 }
 
 await_metric() {

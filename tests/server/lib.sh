@@ -9,6 +9,7 @@
 #
 # The server's standard error is in "$work/server.log".
 
+. code/tools/retry.sh
 work=$(mktemp -d)
 server_pid=
 others=
@@ -38,13 +39,8 @@ expect() {
     [ "$2" = "$3" ] || fail "$1: expected '$2', got '$3'"
 }
 
-# Repeats a command until it succeeds. The minute is a watchdog, not a measurement.
 wait_until() {
-    give_up_at=$(($(date +%s) + 60))
-    until "$@"; do
-        [ "$(date +%s)" -lt "$give_up_at" ] || fail "gave up waiting for: $*"
-        sleep 0.02
-    done
+    retry "$@" || fail "gave up waiting for: $*"
 }
 
 server_is_listening() {
@@ -59,9 +55,14 @@ server_start() {
     wait_until server_is_listening
 }
 
+# A process that has exited is a zombie, or gone if the shell has collected it.
+server_has_exited() {
+    ! grep -qs '^State:.[^Z]' "/proc/$server_pid/status"
+}
+
 # Waits for the server to exit with the given status, or 0.
 server_wait() {
-    wait_until grep -Eq '^(drained|stopped):' "$work/server.log"
+    wait_until server_has_exited
     exit_status=0
     wait "$server_pid" || exit_status=$?
     server_pid=
@@ -71,6 +72,16 @@ server_wait() {
 server_stop() {
     kill -TERM "$server_pid"
     server_wait 0
+}
+
+# status_of CURL-ARGUMENT...: prints the status, and keeps the `head` and the `body`.
+status_of() {
+    curl -s --max-time 60 -o "$work/body" -D "$work/head" -w '%{http_code}' "$@"
+}
+
+# has FILE PATTERN, for a file in the scratch folder
+has() {
+    grep -q "$2" "$work/$1" || fail "no '$2' in: $(cat "$work/$1")"
 }
 
 scrape() {

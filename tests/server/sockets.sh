@@ -3,14 +3,6 @@
 set -eu
 . tests/server/lib.sh
 
-status_of() {
-    curl -s --max-time 60 -o "$work/body" -D "$work/head" -w '%{http_code}' "$@"
-}
-
-has() {
-    grep -q "$2" "$work/$1" || fail "no '$2' in: $(cat "$work/$1")"
-}
-
 # rejects CAUSE OPTION...
 rejects() {
     cause=$1 code=0
@@ -37,9 +29,80 @@ bad_input_is_named() {
     expect "no value" 400 "$(status_of "$url/events?seconds")"
     expect "a body" 405 "$(status_of --data-binary @Makefile "$url/work?ms=1")"
     has head '^Allow: GET'
-    expect "a huge header" 431 "$(status_of -H "X: $(printf %40000s x | tr ' ' x)" "$url/")"
     expect "the page" 200 "$(status_of "$url/")"
     cmp "$work/body" code/server/page.html
+    server_stop
+}
+
+head_works_where_no_thread_is_needed() {
+    server_start
+    for path in / /healthz /metrics; do
+        expect "HEAD $path" 200 "$(status_of --head "$url$path")"
+        has head '^Content-Length: [1-9]'
+    done
+    expect "HEAD /work" 405 "$(status_of --head "$url/work?ms=1")"
+    has head '^Allow: GET.$'
+    expect "POST /healthz" 405 "$(status_of -X POST "$url/healthz")"
+    has head '^Allow: GET, HEAD.$'
+    server_stop
+}
+
+a_zero_byte_ends_no_path_or_name() {
+    server_start
+    for path in /healthz%00.png /%00 '/work%00?ms=1'; do
+        expect "$path" 404 "$(status_of "$url$path")"
+    done
+    expect "in a name" 400 "$(status_of "$url/work?ms%00x=1")"
+    expect "other escapes" 200 "$(status_of "$url/w%6frk?m%73=%31&other=%00")"
+    server_stop
+}
+
+# repeated COUNT TEXT
+repeated() {
+    printf "%$1s" '' | sed "s/ /$2/g"
+}
+
+with_parameters() {
+    status_of "$url/healthz?$(repeated "$1" 'p=1\&')"
+}
+
+with_cookie() {
+    status_of -H "Cookie: a=$(repeated "$1" x)" "$url/healthz"
+}
+
+with_header() {
+    status_of -H "X: $(repeated "$1" x)" "$url/healthz"
+}
+
+# statuses COMMAND FROM STEP TO: the statuses met as the size grows. No reply is 000.
+statuses() {
+    for size in $(seq "$2" "$3" "$4"); do
+        "$1" "$size" || true
+        echo
+    done | uniq | xargs
+}
+
+# The steps are finer than the 100 bytes or so that a response's headers need.
+large_requests_are_served_or_told_why_not() {
+    server_start
+    expect "parameters" "200 431 414" "$(statuses with_parameters 450 2 490)"
+    expect "many parameters" 414 "$(statuses with_parameters 1000 2000 9000)"
+    expect "a cookie" "200 431" "$(statuses with_cookie 15000 45 16500)"
+    expect "a header" "200 431" "$(statuses with_header 31000 90 33000)"
+    server_stop
+}
+
+load_fills_the_pool_and_its_queue_and_no_more() {
+    server_start --core 2 --max 30 --queue 500 "$@"
+    expect "bad count" 400 "$(status_of -X POST "$url/load?ms=1&count=x")"
+    expect "GET" 405 "$(status_of "$url/load?ms=1")"
+    expect "three" '{"added": 3}' "$(curl -s -X POST "$url/load?ms=200000&count=3")"
+    expect "the rest" '{"added": 527}' "$(curl -s -X POST "$url/load?ms=200000")"
+    expect "one more" '{"added": 0}' "$(curl -s -X POST "$url/load?ms=200000&count=1")"
+    expect "refusals" 0 "$(metric executor_rejected_tasks_total)"
+    expect "removal" 200 "$(status_of -X DELETE "$url/load")"
+    wait_for_metric poolserve_requests_client_gone_total 530
+    expect "short load" 200 "$(status_of -X POST "$url/load?ms=20&count=40")"
     server_stop
 }
 
@@ -51,8 +114,8 @@ a_connection_outlives_its_answers() {
     wait_for_metric executor_active_threads 1
     expect "a full pool" 503 "$(status_of "$url/work?ms=0")"
     has head '^Retry-After: 7.$'
-    has server.log 'pool full, refused /work'
     server_stop
+    has server.log 'pool full, refused /work'
 }
 
 a_queued_client_is_seen_to_leave() {
@@ -117,6 +180,11 @@ a_frozen_loop_still_stops() {
 }
 
 bad_input_is_named
+head_works_where_no_thread_is_needed
+a_zero_byte_ends_no_path_or_name
+large_requests_are_served_or_told_why_not
+load_fills_the_pool_and_its_queue_and_no_more --reject caller-runs
+load_fills_the_pool_and_its_queue_and_no_more --growth threads-first
 a_connection_outlives_its_answers
 a_queued_client_is_seen_to_leave
 time_outs_end_requests_and_idle_connections

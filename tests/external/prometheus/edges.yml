@@ -22,6 +22,33 @@ tests:
       - {eval_time: 11m, alertname: PoolRejecting, exp_alerts: []}
       - {eval_time: 12m, alertname: PoolRejecting, exp_alerts: *rejecting}
 
+  # A failed scrape marks every series stale. Each alert is looked for in every minute.
+  - name: failed scrapes, for a moment or for two hours, set off no rule about the pool
+    interval: 15s
+    input_series:
+      - {series: 'executor_rejected_tasks_total{name="p"}', values: '31+0x79 stale 31+0x600'}
+      - {series: 'executor_rejected_tasks_total{name="q"}', values: '31+0x79 stale _x480 31+0x120'}
+      - {series: 'executor_rejected_tasks_total{name="r"}', values: '31+0x79 stale _x40 0+0x560'}
+      - {series: 'executor_saturation_ratio{name="p"}', values: '0.8+0x79 stale 0.8+0x600'}
+      - {series: 'executor_oldest_queued_seconds{name="p"}', values: '9+0x79 stale 9+0x600'}
+      - series: 'executor_queue_wait_seconds_count{name="p"}'
+        values: '5000+100x79 stale _x30 0+100x570'
+      - series: 'executor_queue_wait_seconds_bucket{name="p",le="1"}'
+        values: '10+99x79 stale _x30 0+99x570'
+      - {series: 'up{job="poolserve",instance="a"}', values: '1+0x79 0 1+0x600'}
+    promql_expr_test:
+      # Only the first five minutes fire, when 31 is new to this Prometheus.
+      - {expr: 'count_over_time(ALERTS{alertstate="firing"}[160m])', eval_time: 166m, exp_samples: []}
+
+  - name: rejections while scrapes were failing fire when they resume, restart or not
+    interval: 1m
+    input_series:
+      - {series: 'executor_rejected_tasks_total{name="p"}', values: '31+0x9 stale _x9 40+0x9'}
+      - {series: 'executor_rejected_tasks_total{name="q"}', values: '31+0x9 stale _x9 2+0x9'}
+    promql_expr_test:
+      - {expr: count(ALERTS), eval_time: 20m, exp_samples: [{labels: '{}', value: 2}]}
+      - {expr: ALERTS, eval_time: 26m, exp_samples: []}
+
   - name: at each threshold, and with a dip that restarts the five minutes, all is quiet
     interval: 1m
     input_series:

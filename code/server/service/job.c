@@ -1,8 +1,11 @@
 /* A request's time in the pool: admitted, waiting, holding a thread, answered. */
-#include "inside.h"
+#include "internal.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+
+const double wait_bounds[WAIT_BUCKETS] = {0.001, 0.005, 0.01, 0.05, 0.1, 0.5,
+                                          1,     5,     10,   30,   60,  300};
 
 static int64_t ms_since(const struct job *job, int64_t moment)
 {
@@ -80,8 +83,8 @@ static bool start_job(struct job *job, int64_t now)
 
     pthread_mutex_lock(&service->lock);
     if (job->request) {
-        TAILQ_REMOVE(&service->waiting, job, link);
-        TAILQ_INSERT_TAIL(&service->running, job, link);
+        list_remove(&job->link);
+        list_append(&service->running, &job->link);
         record_wait(service, now - job->arrived);
         job->started = true;
     }
@@ -138,7 +141,7 @@ static void answer_job(const struct job *job, struct request *request,
                        enum ending ending)
 {
     if (ending == ENDING_CLIENT_LEFT)
-        answer_nobody(job->service, request);
+        answer_client_gone(job->service, request);
     else if (ending == ENDING_POOL_FULL)
         answer_pool_full(job->service, request);
     else if (ending == ENDING_NO_RESOURCES)
@@ -160,7 +163,7 @@ static struct request *take_request(struct job *job)
     struct request *request = job->request;
 
     if (request) {
-        TAILQ_REMOVE(job->started ? &service->running : &service->waiting, job, link);
+        list_remove(&job->link);
         service->open_requests--;
         job->request = NULL;
     }
@@ -213,9 +216,12 @@ void submit_job(struct service *service, struct request *request, int64_t hold_m
         answer_fault(service, request, FAULT_NO_RESOURCES);
         return;
     }
-    *job = (struct job){service, request, service_now(service), .hold_ms = hold_ms};
+    *job = (struct job){.service = service,
+                        .request = request,
+                        .arrived = service_now(service),
+                        .hold_ms = hold_ms};
     pthread_mutex_lock(&service->lock);
-    TAILQ_INSERT_TAIL(&service->waiting, job, link);
+    list_append(&service->waiting, &job->link);
     service->open_requests++;
     pthread_mutex_unlock(&service->lock);
     offer_job(job);
@@ -224,12 +230,12 @@ void submit_job(struct service *service, struct request *request, int64_t hold_m
 void service_sweep(struct service *service)
 {
     pthread_mutex_lock(&service->lock);
-    for (struct job *job = TAILQ_FIRST(&service->waiting), *next; job; job = next) {
+    for (struct job *job = first_job(&service->waiting), *next; job; job = next) {
         enum ending ending = job->request->transport->wait(job->request, 0)
                                  ? reason_to_give_up(job)
                                  : ENDING_CLIENT_LEFT;
 
-        next = TAILQ_NEXT(job, link);
+        next = job_after(&service->waiting, &job->link);
         if (ending != ENDING_NONE)
             answer_job(job, take_request(job), ending);
     }

@@ -1,6 +1,7 @@
 #include "http.h"
 #include "exchange.h"
 #include "must.h"
+#include "size_limit.h"
 
 #include <errno.h>
 #include <netdb.h>
@@ -14,15 +15,15 @@
 enum {
     SWEEP_EVERY_MS = 100,
     LAST_ANSWERS_MS = 1000,
-    CONNECTION_MEMORY = 16 * 1024, /* a request's line and headers must fit in this */
     SPARE_DESCRIPTORS = 32,
 };
 
 struct http {
     struct service *service;
-    struct switchboard *board;
+    struct dispatcher *dispatcher;
     struct MHD_Daemon *daemon;
     pthread_t loop;
+    size_t connections_wanted, connections;
     _Atomic int64_t stop_by; /* 0 until http_stop */
     char url[128];
 };
@@ -55,11 +56,11 @@ static void *event_loop(void *arg)
             service_sweep(http->service);
             next_sweep = now + SWEEP_EVERY_MS;
         }
-        switchboard_deliver(http->board);
+        dispatcher_deliver(http->dispatcher);
         MHD_run(http->daemon);
-        if (stop_by && (!switchboard_busy(http->board) || now >= stop_by))
+        if (stop_by && (!dispatcher_busy(http->dispatcher) || now >= stop_by))
             return NULL;
-        switchboard_sleep(http->board, network, longest_sleep_ms(http->daemon));
+        dispatcher_sleep(http->dispatcher, network, longest_sleep_ms(http->daemon));
     }
 }
 
@@ -79,10 +80,7 @@ static unsigned make_room_for(size_t connections)
         return (unsigned)connections;
     if (limit.rlim_cur < SPARE_DESCRIPTORS + 2)
         die(EXIT_NO_RESOURCES, "too few file descriptors; raise ulimit -n");
-    unsigned room = (unsigned)(limit.rlim_cur - SPARE_DESCRIPTORS) / 2;
-    fprintf(stderr, "warning: ulimit -n leaves room for %u connections, not %zu\n",
-            room, connections);
-    return room;
+    return (unsigned)(limit.rlim_cur - SPARE_DESCRIPTORS) / 2;
 }
 
 static int listen_on(struct http_config config)
@@ -126,7 +124,16 @@ static void write_url(struct http *http, int listener)
              port);
 }
 
-struct http *http_start(struct service *service, struct http_config config)
+/* Decoding %00 would end the string there, and make /healthz%00.png into /healthz. Text
+ * that has one is left encoded, so it matches no path and is no number. */
+static size_t unescape(void *unused, struct MHD_Connection *connection, char *text)
+{
+    (void)unused;
+    (void)connection;
+    return strstr(text, "%00") ? strlen(text) : MHD_http_unescape(text);
+}
+
+struct http *http_create(struct service *service, struct http_config config)
 {
     int listener = listen_on(config);
     unsigned connections = make_room_for(config.connections);
@@ -134,12 +141,16 @@ struct http *http_start(struct service *service, struct http_config config)
 
     write_url(http, listener);
     http->service = service;
-    http->board = switchboard_create(service);
+    http->connections_wanted = config.connections;
+    http->connections = connections;
+    http->dispatcher = dispatcher_create(service);
     // clang-format off
     http->daemon = MHD_start_daemon(
         MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
-        exchange_step, http->board,
-        MHD_OPTION_NOTIFY_COMPLETED, exchange_closed, http->board,
+        exchange_step, http->dispatcher,
+        MHD_OPTION_URI_LOG_CALLBACK, exchange_begin, http->dispatcher,
+        MHD_OPTION_UNESCAPE_CALLBACK, unescape, NULL,
+        MHD_OPTION_NOTIFY_COMPLETED, exchange_closed, http->dispatcher,
         MHD_OPTION_LISTEN_SOCKET, listener,
         MHD_OPTION_CONNECTION_LIMIT, connections,
         MHD_OPTION_CONNECTION_TIMEOUT, config.idle_seconds,
@@ -148,8 +159,15 @@ struct http *http_start(struct service *service, struct http_config config)
     // clang-format on
     if (!http->daemon)
         die(EXIT_NO_RESOURCES, "libmicrohttpd could not start: %s", strerror(errno));
-    must_start(pthread_create(&http->loop, NULL, event_loop, http));
     return http;
+}
+
+void http_start(struct http *http, FILE *log)
+{
+    if (http->connections < http->connections_wanted)
+        fprintf(log, "warning: ulimit -n leaves room for %zu connections, not %zu\n",
+                http->connections, http->connections_wanted);
+    must_start(pthread_create(&http->loop, NULL, event_loop, http));
 }
 
 const char *http_url(const struct http *http)
@@ -164,6 +182,6 @@ void http_stop(struct http *http)
     http->stop_by = now_ms() + LAST_ANSWERS_MS;
     pthread_join(http->loop, NULL);
     MHD_stop_daemon(http->daemon);
-    switchboard_destroy(http->board);
+    dispatcher_destroy(http->dispatcher);
     free(http);
 }

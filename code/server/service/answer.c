@@ -1,15 +1,15 @@
 /* How a request ends: a body, a typed fault, or nothing because the client has left. */
-#include "inside.h"
+#include "internal.h"
 #include "random.h"
 
 #include <inttypes.h>
 
-/* A stream is only a counter, so threads can share it without a lock. */
+/* The generator's state is a counter, so threads can share it without a lock. */
 static uint64_t next_random(struct service *service)
 {
-    uint64_t stream = atomic_fetch_add(&service->random_state, RANDOM_STEP);
+    uint64_t state = atomic_fetch_add(&service->random_state, RANDOM_STEP);
 
-    return random_bits(&stream);
+    return random_bits(&state);
 }
 
 static int64_t random_up_to(struct service *service, int64_t most)
@@ -61,17 +61,18 @@ void answer_ok(struct service *service, struct request *request,
     answer(service, request, (struct reply){200, content_type, .body = body});
 }
 
-void answer_nobody(struct service *service, struct request *request)
+void answer_client_gone(struct service *service, struct request *request)
 {
     service->client_gone++;
     request->transport->finish(request, NULL);
 }
 
-void answer_fault(struct service *service, struct request *request, enum fault fault)
+static void send_fault(struct service *service, struct request *request,
+                       enum fault fault, const char *allowed)
 {
     const struct fault_entry *entry = &fault_table[fault];
     char body[320];
-    struct reply reply = {entry->status, JSON, .body = body};
+    struct reply reply = {entry->status, JSON, .body = body, .allow = allowed};
 
     snprintf(body, sizeof body,
              "{\"requestId\": \"%s\",\n"
@@ -81,6 +82,17 @@ void answer_fault(struct service *service, struct request *request, enum fault f
         reply.retry_after_s = retry_after_seconds(service);
     service->faults[fault]++;
     answer(service, request, reply);
+}
+
+void answer_fault(struct service *service, struct request *request, enum fault fault)
+{
+    send_fault(service, request, fault, NULL);
+}
+
+void answer_wrong_method(struct service *service, struct request *request,
+                         const char *allowed)
+{
+    send_fault(service, request, FAULT_METHOD_NOT_ALLOWED, allowed);
 }
 
 /* A browser's EventSource gives up for good on a 503. When a 200 stream ends it comes

@@ -1,12 +1,9 @@
-/* The life of the service: made, looked at, drained, stopped. */
+/* Creating the service, reading its counters, and stopping it. */
 #include "cli/settings.h"
-#include "inside.h"
+#include "internal.h"
 #include "must.h"
 
 #include <stdlib.h>
-
-const double wait_bounds[WAIT_BUCKETS] = {0.001, 0.005, 0.01, 0.05, 0.1, 0.5,
-                                          1,     5,     10,   30,   60,  300};
 
 struct service_config service_defaults(void)
 {
@@ -29,13 +26,17 @@ struct service *service_create(struct executor *pool, struct service_config conf
     service->config = config;
     service->random_state = config.seed;
     pthread_mutex_init(&service->lock, NULL);
-    TAILQ_INIT(&service->waiting);
-    TAILQ_INIT(&service->running);
+    pthread_mutex_init(&service->load.lock, NULL);
+    pthread_cond_init(&service->load.changed, NULL);
+    list_init(&service->waiting);
+    list_init(&service->running);
     return service;
 }
 
 void service_destroy(struct service *service)
 {
+    pthread_cond_destroy(&service->load.changed);
+    pthread_mutex_destroy(&service->load.lock);
     pthread_mutex_destroy(&service->lock);
     free(service);
 }
@@ -43,7 +44,7 @@ void service_destroy(struct service *service)
 /* Needs the lock. */
 static void copy_waits(const struct service *service, struct service_snapshot *snapshot)
 {
-    const struct job *oldest = TAILQ_FIRST(&service->waiting);
+    const struct job *oldest = first_job(&service->waiting);
 
     for (size_t i = 0; i < WAIT_BUCKETS; i++)
         snapshot->waits_within[i] = snapshot->wait_count += service->waits_in[i];
@@ -56,7 +57,8 @@ static void copy_waits(const struct service *service, struct service_snapshot *s
 
 struct service_snapshot service_snapshot(struct service *service)
 {
-    struct service_snapshot snapshot = {.pool = executor_get_stats(service->pool)};
+    struct service_snapshot snapshot = {.pool = executor_get_stats(service->pool),
+                                        .draining = service->phase != PHASE_SERVING};
 
     pthread_mutex_lock(&service->lock);
     snapshot.open_requests = service->open_requests;
@@ -75,15 +77,15 @@ struct service_snapshot service_snapshot(struct service *service)
 }
 
 /* Wakes the requests that must end in the new phase, and counts the open ones. */
-static struct leftovers enter_phase(struct service *service, enum phase phase)
+static struct open_requests enter_phase(struct service *service, enum phase phase)
 {
-    struct leftovers open = {0};
+    struct open_requests open = {0};
 
     pthread_mutex_lock(&service->lock);
     if (service->phase < phase)
         service->phase = phase;
-    for (struct job *job = TAILQ_FIRST(&service->running); job;
-         job = TAILQ_NEXT(job, link)) {
+    for (struct job *job = first_job(&service->running); job;
+         job = job_after(&service->running, &job->link)) {
         if (job_must_end(job))
             job->request->transport->wake(job->request);
         open.running++;
@@ -99,10 +101,10 @@ void service_drain(struct service *service)
     executor_shutdown(service->pool);
 }
 
-struct leftovers service_stop(struct service *service)
+struct open_requests service_stop(struct service *service)
 {
-    struct leftovers leftovers = enter_phase(service, PHASE_STOPPING);
+    struct open_requests cut_short = enter_phase(service, PHASE_STOPPING);
 
     executor_shutdown_now(service->pool, NULL, NULL);
-    return leftovers;
+    return cut_short;
 }

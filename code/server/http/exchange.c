@@ -1,6 +1,7 @@
 #include "exchange.h"
 #include "must.h"
 #include "os.h"
+#include "size_limit.h"
 
 #include <inttypes.h>
 #include <poll.h>
@@ -14,31 +15,35 @@ enum {
     OUTBOX_SIZE = 4096 /* a stream whose client falls further behind is dropped */
 };
 
-/* The loop frees it, once the service has finished and the connection has let go. */
+/* The loop frees it, once the service has finished and the library has too. */
 struct exchange {
     struct request request; /* first, so that a request is also its exchange */
-    struct switchboard *board;
+    struct dispatcher *dispatcher;
 
     /* The loop's own. */
-    struct MHD_Connection *connection; /* NULL once it has let go */
-    bool handled, suspended;
+    struct MHD_Connection *connection; /* NULL once the library has finished with it */
+    bool has_headers, handled, suspended;
+    bool in_hang_ups; /* its socket is in the dispatcher's set */
 
-    /* Written under the switchboard's lock. */
-    int socket;  /* the library's; -1 once the connection has let go */
+    /* Written under the dispatcher's lock. */
+    int socket;  /* the library's; -1 once the library has finished with it */
     int watched; /* the task's copy of it; -1 until one is needed */
     struct MHD_Response *response; /* until the loop takes it */
     unsigned status;
     char *outbox; /* a stream's unsent events; NULL until a stream begins */
     size_t unsent;
-    bool finished, cut_off, posted;
+    bool finished, cut_off, posted, hung_up;
     struct exchange *next_posted;
 };
 
-struct switchboard {
+struct dispatcher {
     struct service *service;
-    int news_bell;
-    int stream_bell, work_bell; /* each rings once, to end all requests of its kind */
-    size_t unanswered;          /* the loop's own */
+    int posted_wakeup;
+    int cancel_streams, cancel_work; /* each is set once, to end all of its kind */
+
+    /* The loop's own. */
+    int hang_ups; /* watches the suspended connections that have had no response */
+    size_t in_hang_ups, unanswered;
 
     pthread_mutex_t lock;
     struct exchange *posted;
@@ -50,22 +55,20 @@ static struct exchange *exchange_of(struct request *request)
     return (struct exchange *)request;
 }
 
-/* Needs the lock, and releases it. A loop that is awake will look before it sleeps, so
- * under load most news costs no system call. */
-static void post_and_unlock(struct exchange *self)
+/* Needs the lock. A loop that is awake looks at the list before it sleeps, so under
+ * load most posts cost no system call. Returns true if the loop must be woken. */
+static bool post(struct exchange *self)
 {
-    struct switchboard *board = self->board;
-    bool asleep = board->loop_asleep;
+    struct dispatcher *dispatcher = self->dispatcher;
+    bool asleep = dispatcher->loop_asleep;
 
     if (!self->posted) {
         self->posted = true;
-        self->next_posted = board->posted;
-        board->posted = self;
+        self->next_posted = dispatcher->posted;
+        dispatcher->posted = self;
     }
-    board->loop_asleep = false;
-    pthread_mutex_unlock(&board->lock);
-    if (asleep)
-        bell_ring(board->news_bell);
+    dispatcher->loop_asleep = false;
+    return asleep;
 }
 
 static void suspend(struct exchange *self)
@@ -107,8 +110,8 @@ static struct MHD_Response *whole_response(const struct reply *reply)
         snprintf(seconds, sizeof seconds, "%" PRId64, reply->retry_after_s);
         response = with_header(response, "Retry-After", seconds);
     }
-    if (reply->status == MHD_HTTP_METHOD_NOT_ALLOWED)
-        response = with_header(response, "Allow", "GET");
+    if (reply->allow)
+        response = with_header(response, "Allow", reply->allow);
     return with_header(response, "Content-Type", reply->content_type);
 }
 
@@ -118,7 +121,7 @@ static ssize_t read_outbox(void *arg, uint64_t position, char *buffer, size_t ro
     struct exchange *self = arg;
 
     (void)position;
-    pthread_mutex_lock(&self->board->lock);
+    pthread_mutex_lock(&self->dispatcher->lock);
     size_t length = self->unsent < room ? self->unsent : room;
     ssize_t result = (ssize_t)length;
 
@@ -129,7 +132,7 @@ static ssize_t read_outbox(void *arg, uint64_t position, char *buffer, size_t ro
         result = MHD_CONTENT_READER_END_WITH_ERROR;
     else if (length == 0 && self->finished)
         result = MHD_CONTENT_READER_END_OF_STREAM;
-    pthread_mutex_unlock(&self->board->lock);
+    pthread_mutex_unlock(&self->dispatcher->lock);
     if (result == 0)
         suspend(self);
     return result;
@@ -164,10 +167,14 @@ static bool add_to_outbox(struct exchange *self, const char *event)
 static bool send_event(struct request *request, const char *event)
 {
     struct exchange *self = exchange_of(request);
+    struct dispatcher *dispatcher = self->dispatcher;
 
-    pthread_mutex_lock(&self->board->lock);
+    pthread_mutex_lock(&dispatcher->lock);
     bool sent = (self->outbox || begin_stream(self)) && add_to_outbox(self, event);
-    post_and_unlock(self);
+    bool asleep = post(self);
+    pthread_mutex_unlock(&dispatcher->lock);
+    if (asleep)
+        wakeup_set(dispatcher->posted_wakeup);
     return sent;
 }
 
@@ -175,8 +182,10 @@ static void finish(struct request *request, const struct reply *reply)
 {
     struct exchange *self = exchange_of(request);
     struct MHD_Response *whole = reply && !self->outbox ? whole_response(reply) : NULL;
+    struct dispatcher *dispatcher =
+        self->dispatcher; /* `self` may be freed once posted */
 
-    pthread_mutex_lock(&self->board->lock);
+    pthread_mutex_lock(&dispatcher->lock);
     if (self->outbox) {
         self->cut_off = !reply || !add_to_outbox(self, reply->body);
     } else if (reply) {
@@ -184,44 +193,51 @@ static void finish(struct request *request, const struct reply *reply)
         self->status = reply->status;
     }
     self->finished = true;
-    post_and_unlock(self);
+    bool asleep = post(self);
+    pthread_mutex_unlock(&dispatcher->lock);
+    if (asleep)
+        wakeup_set(dispatcher->posted_wakeup);
 }
 
-static int bell_of(const struct exchange *self)
+static int cancel_wakeup_of(const struct exchange *self)
 {
-    return self->request.streaming ? self->board->stream_bell : self->board->work_bell;
+    return self->request.streaming ? self->dispatcher->cancel_streams
+                                   : self->dispatcher->cancel_work;
 }
 
 /* The library does not watch a suspended connection, so the task has to. It watches a
- * copy of the socket: the library may close its own, and reuse the number. */
+ * copy of the socket: the library may close its own, and reuse the number. A
+ * sweep asks about every queued request, with `ms` 0, and is told what the loop saw. */
 static bool wait_on_socket(struct request *request, int64_t ms)
 {
     struct exchange *self = exchange_of(request);
 
-    pthread_mutex_lock(&self->board->lock);
-    if (self->watched < 0 && self->socket >= 0)
+    pthread_mutex_lock(&self->dispatcher->lock);
+    bool connected = self->socket >= 0 && !self->hung_up;
+    if (connected && ms > 0 && self->watched < 0)
         self->watched = dup(self->socket);
     int watched = self->watched;
-    pthread_mutex_unlock(&self->board->lock);
-    return watched >= 0 && !wait_for_hang_up(watched, bell_of(self), ms);
+    pthread_mutex_unlock(&self->dispatcher->lock);
+    if (!connected || ms == 0)
+        return connected;
+    return watched >= 0 && !wait_for_hang_up(watched, cancel_wakeup_of(self), ms);
 }
 
 static void wake(struct request *request)
 {
-    bell_ring(bell_of(exchange_of(request)));
+    wakeup_set(cancel_wakeup_of(exchange_of(request)));
 }
 
-/* A name with no value, or a value with a zero byte in it, reads as empty. */
+/* A name with no value reads as empty. */
 static const char *parameter(struct request *request, const char *name)
 {
     const char *value = NULL;
-    size_t length = 0;
 
     if (MHD_lookup_connection_value_n(exchange_of(request)->connection,
                                       MHD_GET_ARGUMENT_KIND, name, strlen(name), &value,
-                                      &length) != MHD_YES)
+                                      NULL) != MHD_YES)
         return NULL;
-    return value && strlen(value) == length ? value : "";
+    return value ? value : "";
 }
 
 static const struct transport over_http = {parameter, wait_on_socket, wake, send_event,
@@ -234,11 +250,11 @@ static const struct transport over_http = {parameter, wait_on_socket, wake, send
  */
 static enum MHD_Result respond_or_suspend(struct exchange *self, bool is_new)
 {
-    pthread_mutex_lock(&self->board->lock);
+    pthread_mutex_lock(&self->dispatcher->lock);
     struct MHD_Response *response = self->response;
     bool finished = self->finished;
     self->response = NULL;
-    pthread_mutex_unlock(&self->board->lock);
+    pthread_mutex_unlock(&self->dispatcher->lock);
 
     if (response) {
         enum MHD_Result queued =
@@ -248,20 +264,28 @@ static enum MHD_Result respond_or_suspend(struct exchange *self, bool is_new)
     }
     if (finished)
         return MHD_NO;
-    if (!is_new)
+    if (!is_new) {
         suspend(self);
+        hang_ups_watch(self->dispatcher->hang_ups, self->socket, self);
+        self->in_hang_ups = true;
+        self->dispatcher->in_hang_ups++;
+    }
     return MHD_YES;
 }
 
-static struct exchange *exchange_create(struct switchboard *board,
-                                        struct MHD_Connection *connection)
+/* What this returns becomes `*state` below. NULL there closes the connection. */
+void *exchange_begin(void *dispatcher, const char *target,
+                     struct MHD_Connection *connection)
 {
+    if (refuse_if_target_too_large(connection, target))
+        return NULL;
+
     struct exchange *self = malloc(sizeof *self);
     const union MHD_ConnectionInfo *info =
         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD);
 
     if (self)
-        *self = (struct exchange){.board = board,
+        *self = (struct exchange){.dispatcher = dispatcher,
                                   .connection = connection,
                                   .socket = info->connect_fd,
                                   .watched = -1};
@@ -270,17 +294,20 @@ static struct exchange *exchange_create(struct switchboard *board,
 
 /* Called for the headers, for each piece of a body, at the end of the request, and
  * until it answers. An answer before the end would cost the client its connection. */
-enum MHD_Result exchange_step(void *board, struct MHD_Connection *connection,
+enum MHD_Result exchange_step(void *dispatcher, struct MHD_Connection *connection,
                               const char *path, const char *method, const char *version,
                               const char *upload, size_t *upload_size, void **state)
 {
     struct exchange *self = *state;
 
+    (void)dispatcher;
     (void)version;
     (void)upload;
-    if (!self) {
-        *state = exchange_create(board, connection);
-        return *state ? MHD_YES : MHD_NO;
+    if (!self)
+        return MHD_NO;
+    if (!self->has_headers) {
+        self->has_headers = true;
+        return refuse_if_headers_too_large(connection) ? MHD_NO : MHD_YES;
     }
     if (*upload_size > 0) {
         *upload_size = 0; /* no route reads a body */
@@ -289,16 +316,16 @@ enum MHD_Result exchange_step(void *board, struct MHD_Connection *connection,
     if (self->handled)
         return respond_or_suspend(self, false);
     self->handled = true;
-    self->board->unanswered++;
+    self->dispatcher->unanswered++;
     self->request = (struct request){&over_http, method, .path = path};
-    service_handle(self->board->service, &self->request);
+    service_handle(self->dispatcher->service, &self->request);
     return respond_or_suspend(self, true);
 }
 
 void exchange_closed(void *arg, struct MHD_Connection *connection, void **state,
                      enum MHD_RequestTerminationCode why)
 {
-    struct switchboard *board = arg;
+    struct dispatcher *dispatcher = arg;
     struct exchange *self = *state;
 
     (void)connection;
@@ -307,77 +334,107 @@ void exchange_closed(void *arg, struct MHD_Connection *connection, void **state,
         return;
     *state = NULL;
     self->connection = NULL;
-    board->unanswered -= self->handled;
-    pthread_mutex_lock(&board->lock);
+    dispatcher->unanswered -= self->handled;
+    pthread_mutex_lock(&dispatcher->lock);
     self->socket = -1;
     if (self->watched >= 0 && !self->finished)
         shutdown(self->watched, SHUT_RDWR); /* the task sees that as a hang-up */
     free_if_unused(self);
-    pthread_mutex_unlock(&board->lock);
+    pthread_mutex_unlock(&dispatcher->lock);
 }
 
-void switchboard_deliver(struct switchboard *board)
+/* Without this, a request whose client has left would hold its place in the queue
+ * until the next timed sweep, and a new request could be refused because of it. */
+static void sweep_hang_ups(struct dispatcher *dispatcher)
 {
-    pthread_mutex_lock(&board->lock);
-    while (board->posted) {
-        struct exchange *self = board->posted;
+    bool any = false;
 
-        board->posted = self->next_posted;
+    for (struct exchange *self; (self = hang_ups_next(dispatcher->hang_ups));
+         any = true) {
+        pthread_mutex_lock(&dispatcher->lock);
+        self->hung_up = true;
+        pthread_mutex_unlock(&dispatcher->lock);
+    }
+    if (any)
+        service_sweep(dispatcher->service);
+}
+
+static void resume(struct exchange *self)
+{
+    if (self->in_hang_ups) {
+        hang_ups_forget(self->dispatcher->hang_ups, self->socket);
+        self->dispatcher->in_hang_ups--;
+    }
+    self->suspended = self->in_hang_ups = false;
+    MHD_resume_connection(self->connection);
+}
+
+void dispatcher_deliver(struct dispatcher *dispatcher)
+{
+    if (dispatcher->in_hang_ups > 0)
+        sweep_hang_ups(dispatcher);
+    pthread_mutex_lock(&dispatcher->lock);
+    while (dispatcher->posted) {
+        struct exchange *self = dispatcher->posted;
+
+        dispatcher->posted = self->next_posted;
         self->posted = false;
         if (self->suspended)
-            MHD_resume_connection(self->connection);
-        self->suspended = false;
+            resume(self);
         free_if_unused(self);
     }
-    pthread_mutex_unlock(&board->lock);
+    pthread_mutex_unlock(&dispatcher->lock);
 }
 
-/* Returns false if there is news already. */
-static bool set_asleep(struct switchboard *board, bool asleep)
+/* Returns false if something has been posted already. */
+static bool set_asleep(struct dispatcher *dispatcher, bool asleep)
 {
-    pthread_mutex_lock(&board->lock);
-    bool quiet = !board->posted;
-    board->loop_asleep = asleep && quiet;
-    pthread_mutex_unlock(&board->lock);
+    pthread_mutex_lock(&dispatcher->lock);
+    bool quiet = !dispatcher->posted;
+    dispatcher->loop_asleep = asleep && quiet;
+    pthread_mutex_unlock(&dispatcher->lock);
     return quiet;
 }
 
-void switchboard_sleep(struct switchboard *board, int network, int ms)
+void dispatcher_sleep(struct dispatcher *dispatcher, int network, int ms)
 {
-    struct pollfd watched[] = {{board->news_bell, .events = POLLIN},
+    struct pollfd watched[] = {{dispatcher->posted_wakeup, .events = POLLIN},
+                               {dispatcher->hang_ups, .events = POLLIN},
                                {network, .events = POLLIN}};
 
-    if (ms == 0 || !set_asleep(board, true))
+    if (ms == 0 || !set_asleep(dispatcher, true))
         return;
-    poll(watched, 2, ms);
-    set_asleep(board, false);
+    poll(watched, 3, ms);
+    set_asleep(dispatcher, false);
     if (watched[0].revents)
-        bell_silence(board->news_bell);
+        wakeup_clear(dispatcher->posted_wakeup);
 }
 
-bool switchboard_busy(const struct switchboard *board)
+bool dispatcher_busy(const struct dispatcher *dispatcher)
 {
-    return board->unanswered > 0;
+    return dispatcher->unanswered > 0;
 }
 
-struct switchboard *switchboard_create(struct service *service)
+struct dispatcher *dispatcher_create(struct service *service)
 {
-    struct switchboard *board = must_allocate(1, sizeof *board);
+    struct dispatcher *dispatcher = must_allocate(1, sizeof *dispatcher);
 
-    *board = (struct switchboard){.service = service,
-                                  .news_bell = bell_create(),
-                                  .stream_bell = bell_create(),
-                                  .work_bell = bell_create()};
-    pthread_mutex_init(&board->lock, NULL);
-    return board;
+    *dispatcher = (struct dispatcher){.service = service,
+                                      .posted_wakeup = wakeup_create(),
+                                      .cancel_streams = wakeup_create(),
+                                      .cancel_work = wakeup_create(),
+                                      .hang_ups = hang_ups_create()};
+    pthread_mutex_init(&dispatcher->lock, NULL);
+    return dispatcher;
 }
 
-void switchboard_destroy(struct switchboard *board)
+void dispatcher_destroy(struct dispatcher *dispatcher)
 {
-    switchboard_deliver(board); /* frees those that were posted as the loop ended */
-    close(board->news_bell);
-    close(board->stream_bell);
-    close(board->work_bell);
-    pthread_mutex_destroy(&board->lock);
-    free(board);
+    dispatcher_deliver(dispatcher); /* frees those that were posted as the loop ended */
+    close(dispatcher->posted_wakeup);
+    close(dispatcher->cancel_streams);
+    close(dispatcher->cancel_work);
+    close(dispatcher->hang_ups);
+    pthread_mutex_destroy(&dispatcher->lock);
+    free(dispatcher);
 }

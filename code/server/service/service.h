@@ -1,6 +1,6 @@
 /* What a request means: its route, whether the pool takes it, and what it is answered.
  * Nothing here knows about sockets. A transport brings requests and carries answers:
- * http.h is the real one, and visitor.h is one in memory, for the stage. */
+ * http/ is the real one, and fake_client.h is one in memory, for the stage. */
 #ifndef SERVER_SERVICE_H
 #define SERVER_SERVICE_H
 
@@ -16,6 +16,7 @@ struct reply {
     const char *content_type;
     const char *body;      /* lasts only for the call that is given the reply */
     int64_t retry_after_s; /* the Retry-After header, which only a 503 has */
+    const char *allow;     /* the Allow header, which only a 405 has */
 };
 
 /* A transport keeps one of these inside its own record of each request. */
@@ -54,6 +55,7 @@ extern const double wait_bounds[WAIT_BUCKETS];
 /* With no request under way, received = answered + client_gone. */
 struct service_snapshot {
     struct executor_stats pool;
+    bool draining;
     size_t open_requests; /* waiting for a thread or holding one */
     uint64_t received, answered, client_gone;
     uint64_t rejected;            /* turned away by a full pool, whatever the policy */
@@ -94,8 +96,8 @@ void service_destroy(struct service *service);
 /* Answers a request or hands it to the pool. Only caller-runs makes this wait. */
 void service_handle(struct service *service, struct request *request);
 
-/* A queued request has no thread to watch over it. This ends those whose client has
- * left or whose time is up. Call it often, on the thread that calls service_handle. */
+/* Ends the queued requests whose client has left or whose time is up. Call it often,
+ * on the thread that calls service_handle. */
 void service_sweep(struct service *service);
 
 struct service_snapshot service_snapshot(struct service *service);
@@ -104,9 +106,9 @@ struct service_snapshot service_snapshot(struct service *service);
 void service_drain(struct service *service);
 
 /* Drains, and ends the other requests too. Returns how many that was. Does not wait. */
-struct leftovers {
+struct open_requests {
     size_t running, queued;
 };
-struct leftovers service_stop(struct service *service);
+struct open_requests service_stop(struct service *service);
 
 #endif

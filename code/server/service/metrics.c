@@ -65,6 +65,8 @@ static void write_requests(FILE *out, const struct service_snapshot *snapshot)
             "Requests whose client left first.");
     gauge(out, "poolserve_open_requests", (double)snapshot->open_requests,
           "Requests that are waiting for a thread or holding one.");
+    gauge(out, "poolserve_draining", snapshot->draining,
+          "1 once the server has begun to stop, and 0 until then.");
     counter(out, "poolserve_streams_shed_total", snapshot->streams_shed,
             "Rejected streams that were told to retry and not given a 503.");
     describe(out, faults, "counter", "Answers that carried each fault code.");
@@ -76,6 +78,8 @@ static void write_requests(FILE *out, const struct service_snapshot *snapshot)
 void metrics_write(FILE *out, const struct service_snapshot *snapshot)
 {
     write_five_gauges(out, &snapshot->pool);
+    gauge(out, "poolserve_queue_capacity", (double)snapshot->pool.queue_capacity,
+          "The most tasks that the queue can hold.");
     counter(out, "executor_completed_tasks_total", snapshot->pool.completed,
             "Tasks that a pool thread has finished with.");
     counter(out, "executor_rejected_tasks_total", snapshot->rejected,

@@ -1,12 +1,12 @@
 /* What the files of the service share. Transports need only service.h. */
-#ifndef SERVER_INSIDE_H
-#define SERVER_INSIDE_H
+#ifndef SERVER_INTERNAL_H
+#define SERVER_INTERNAL_H
 
+#include "list.h"
 #include "service.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <sys/queue.h>
 
 #define JSON "application/json"
 
@@ -35,13 +35,20 @@ enum ending {
 /* A request on its way through the pool. The pool cannot take a task out of its queue,
  * so a job whose request ends there stays behind, empty, until a worker skips it. */
 struct job {
+    struct link link; /* in `waiting` or `running`; first, so a link is also its job */
     struct service *service;
     struct request *request; /* NULL if it has ended in the queue */
     int64_t arrived;
     int64_t hold_ms;
     bool started, stream_begun;
     enum ending ending;
-    TAILQ_ENTRY(job) link; /* in `waiting` or `running` */
+};
+
+/* Shared by the requests that load.c makes. */
+struct load {
+    pthread_mutex_t lock;
+    pthread_cond_t changed; /* `round` has moved on, or a request was woken */
+    uint64_t round;         /* counts the calls of load_remove */
 };
 
 struct service {
@@ -49,6 +56,7 @@ struct service {
     struct executor_clock clock;
     struct service_config config;
     _Atomic enum phase phase;
+    struct load load;
 
     /* Atomic, so that a request can be answered with or without the lock. */
     _Atomic uint64_t received, answered, client_gone, rejected, streams_shed;
@@ -56,8 +64,8 @@ struct service {
     _Atomic uint64_t random_state;
     _Atomic int64_t next_warning;
 
-    pthread_mutex_t lock;                   /* guards the rest */
-    TAILQ_HEAD(jobs, job) waiting, running; /* oldest first */
+    pthread_mutex_t lock;         /* guards the rest */
+    struct link waiting, running; /* oldest first */
     size_t open_requests;
     uint64_t waits_in[WAIT_BUCKETS + 1]; /* the last has no upper bound */
     double wait_sum_seconds;
@@ -68,17 +76,36 @@ static inline int64_t service_now(const struct service *service)
     return service->clock.now(service->clock.data);
 }
 
+/* The job after `link` in `list`, or NULL. Needs the lock. */
+static inline struct job *job_after(const struct link *list, const struct link *link)
+{
+    return link->next == list ? NULL : (struct job *)link->next;
+}
+
+static inline struct job *first_job(const struct link *list)
+{
+    return job_after(list, list);
+}
+
 /* answer.c. Each of these counts a request and finishes it. */
 void answer_ok(struct service *service, struct request *request,
                const char *content_type, const char *body);
 void answer_fault(struct service *service, struct request *request, enum fault fault);
+void answer_wrong_method(struct service *service, struct request *request,
+                         const char *allowed);
 void answer_pool_full(struct service *service, struct request *request);
-void answer_nobody(struct service *service, struct request *request);
+void answer_client_gone(struct service *service, struct request *request);
 
 /* job.c. Offers the pool a task that holds its thread for `hold_ms`. */
 void submit_job(struct service *service, struct request *request, int64_t hold_ms);
 
 /* Whether the service's phase says that this request must end now. */
 bool job_must_end(const struct job *job);
+
+/* load.c. Submits up to `count` jobs, while the pool has room. Returns how many. */
+size_t load_add(struct service *service, size_t count, int64_t hold_ms);
+
+/* Ends those jobs, as if their clients had left. */
+void load_remove(struct service *service);
 
 #endif

@@ -1,4 +1,4 @@
-#include "visitor.h"
+#include "fake_client.h"
 #include "must.h"
 #include "stage/stage.h"
 
@@ -6,32 +6,32 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct visit {
-    struct visitor seen; /* first, so that a visitor is also its visit */
+struct fake_connection {
+    struct fake_client seen; /* first, so that a client is also its connection */
     struct request request;
     char method[16], path[64], name[32], value[64];
     FILE *body;
     size_t body_length;
     struct gate woken; /* stays open: only a request that must end is woken */
     atomic_bool left;
-    struct visit *next;
+    struct fake_connection *next;
 };
 
-static struct visit *visit_of(struct request *request)
+static struct fake_connection *connection_of(struct request *request)
 {
-    return (void *)((char *)request - offsetof(struct visit, request));
+    return (void *)((char *)request - offsetof(struct fake_connection, request));
 }
 
 static const char *parameter(struct request *request, const char *name)
 {
-    struct visit *self = visit_of(request);
+    struct fake_connection *self = connection_of(request);
 
     return strcmp(name, self->name) == 0 ? self->value : NULL;
 }
 
 static bool wait_on_stage(struct request *request, int64_t ms)
 {
-    struct visit *self = visit_of(request);
+    struct fake_connection *self = connection_of(request);
 
     gate_wait_for(&self->woken, ms);
     return !self->left;
@@ -39,10 +39,10 @@ static bool wait_on_stage(struct request *request, int64_t ms)
 
 static void wake(struct request *request)
 {
-    gate_open(&visit_of(request)->woken);
+    gate_open(&connection_of(request)->woken);
 }
 
-static void receive(struct visit *self, const struct reply *reply)
+static void receive(struct fake_connection *self, const struct reply *reply)
 {
     self->seen.status = reply->status;
     self->seen.content_type = reply->content_type;
@@ -53,7 +53,7 @@ static void receive(struct visit *self, const struct reply *reply)
 
 static bool send_event(struct request *request, const char *event)
 {
-    struct visit *self = visit_of(request);
+    struct fake_connection *self = connection_of(request);
 
     if (self->left)
         return false;
@@ -64,7 +64,7 @@ static bool send_event(struct request *request, const char *event)
 
 static void finish(struct request *request, const struct reply *reply)
 {
-    struct visit *self = visit_of(request);
+    struct fake_connection *self = connection_of(request);
 
     if (self->seen.finished)
         die(EXIT_FAILURE, "%s was answered twice", self->path);
@@ -77,9 +77,10 @@ static void finish(struct request *request, const struct reply *reply)
 static const struct transport in_memory = {parameter, wait_on_stage, wake, send_event,
                                            finish};
 
-struct visitor *visit_from_stage(struct venue *venue, const char *request_line)
+struct fake_client *fake_request_from_stage(struct fake_server *server,
+                                            const char *request_line)
 {
-    struct visit *self = must_allocate(1, sizeof *self);
+    struct fake_connection *self = must_allocate(1, sizeof *self);
 
     sscanf(request_line, "%15s %63[^?]?%31[^=]=%63s", self->method, self->path,
            self->name, self->value);
@@ -87,55 +88,56 @@ struct visitor *visit_from_stage(struct venue *venue, const char *request_line)
     self->body = open_memstream(&self->seen.body, &self->body_length);
     if (!self->body || fflush(self->body) == EOF)
         must(EXECUTOR_NO_MEMORY);
-    self->next = venue->visits;
-    venue->visits = self;
-    service_handle(venue->service, &self->request);
+    self->next = server->connections;
+    server->connections = self;
+    service_handle(server->service, &self->request);
     return &self->seen;
 }
 
-struct visitor *visit(struct venue *venue, const char *request_line)
+struct fake_client *fake_request(struct fake_server *server, const char *request_line)
 {
-    struct visitor *visitor = visit_from_stage(venue, request_line);
+    struct fake_client *client = fake_request_from_stage(server, request_line);
 
     stage_settle();
-    return visitor;
+    return client;
 }
 
-void visitor_leave(struct visitor *visitor)
+void fake_client_leave(struct fake_client *client)
 {
-    struct visit *self = (struct visit *)visitor;
+    struct fake_connection *self = (struct fake_connection *)client;
 
     self->left = true;
     wake(&self->request);
     stage_settle();
 }
 
-struct venue *venue_open(struct executor_config pool, struct service_config service)
+struct fake_server *fake_server_open(struct executor_config pool,
+                                     struct service_config service)
 {
-    struct venue *venue = must_allocate(1, sizeof *venue);
+    struct fake_server *server = must_allocate(1, sizeof *server);
 
-    venue->pool = stage_create_pool(pool);
-    venue->service = service_create(venue->pool, service);
-    return venue;
+    server->pool = stage_create_pool(pool);
+    server->service = service_create(server->pool, service);
+    return server;
 }
 
-void venue_advance(struct venue *venue, int64_t ms)
+void fake_server_advance(struct fake_server *server, int64_t ms)
 {
     stage_advance(ms);
-    service_sweep(venue->service);
+    service_sweep(server->service);
 }
 
-void venue_close(struct venue *venue)
+void fake_server_close(struct fake_server *server)
 {
-    service_stop(venue->service);
+    service_stop(server->service);
     stage_settle();
-    stage_destroy_pool(venue->pool);
-    service_destroy(venue->service);
-    for (struct visit *self = venue->visits, *next; self; self = next) {
+    stage_destroy_pool(server->pool);
+    service_destroy(server->service);
+    for (struct fake_connection *self = server->connections, *next; self; self = next) {
         next = self->next;
         fclose(self->body);
         free(self->seen.body);
         free(self);
     }
-    free(venue);
+    free(server);
 }

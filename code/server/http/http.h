@@ -2,7 +2,7 @@
 #ifndef SERVER_HTTP_H
 #define SERVER_HTTP_H
 
-#include "service.h"
+#include "server/service/service.h"
 
 struct http_config {
     const char *address; /* IPv4 or IPv6, in numbers */
@@ -11,8 +11,11 @@ struct http_config {
     unsigned idle_seconds;
 };
 
-/* Starts serving, or exits with one line that says why it cannot. */
-struct http *http_start(struct service *service, struct http_config config);
+/* Begins to listen, or exits with one line that says why it cannot. */
+struct http *http_create(struct service *service, struct http_config config);
+
+/* Starts the event loop. Warns in `log` if it can take fewer connections than asked. */
+void http_start(struct http *http, FILE *log);
 
 /* Such as "http://127.0.0.1:8080". */
 const char *http_url(const struct http *http);
