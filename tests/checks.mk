@@ -128,6 +128,7 @@ check-server-asan check-server-tsan: check-server-%:
 
 server-once: $(BUILD)/bin/poolserve
 	@BUILD=$(BUILD) sh tests/server/sockets.sh
+	@BUILD=$(BUILD) sh tests/server/output.sh
 	@BUILD=$(BUILD) sh tests/server/streams.sh
 	@BUILD=$(BUILD) sh tests/server/load.sh
 	@BUILD=$(BUILD) sh tests/server/load.sh --queue 20 --reject discard-oldest
@@ -149,7 +150,7 @@ check-prometheus: poolserve ## have a real Prometheus scrape poolserve and fire 
 # The pages, in a real browser.
 
 check-page: $(BUILD)/bin/poolserve
-	@BUILD=$(BUILD) sh tests/external/browser/page.sh
+	@BUILD=$(BUILD) sh tests/external/browser/run.sh page
 
 check-playground check-search check-screens: check-%: $(BUILD)/book/index.html
 	@BOOK=$(abspath $(<D)) sh tests/external/browser/$*.sh

@@ -83,7 +83,8 @@ export async function newPage(parent) {
 function watchForFaults(page) {
   const faults = [];
   const note = (fault) => faults.push(`${page.url()}: ${fault}`);
-  page.on("pageerror", (error) => note(`throws ${error.message}`));
+  // Firefox reports a failed connection as an error of the page.
+  page.on("pageerror", (error) => page.expectedConsole?.test(error.message) || note(`throws ${error.message}`));
   page.on("console", (message) => {
     if (!page.expectedConsole?.test(message.text())) note(`logs ${message.text()}`);
   });
