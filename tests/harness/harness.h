@@ -10,14 +10,12 @@
 
 #include <cmocka.h>
 
-/* Make cmocka 2 look like 1.1. It takes the name `stop`, and deprecates these two. */
+/* cmocka 2 takes the name `stop`, and deprecates macros for which 1.1 has no
+ * substitute. Its own switch for those warnings is misspelt in 2.0.1, so they are
+ * turned off here. */
 #undef stop
-#ifdef assert_uint_in_range
-#undef assert_in_range
-#undef assert_not_in_range
-#define assert_in_range assert_uint_in_range
-#define assert_not_in_range assert_uint_not_in_range
-#endif
+#undef CMOCKA_DEPRECATION_WARNING
+#define CMOCKA_DEPRECATION_WARNING(message)
 
 /* Defines a test. */
 #define TEST(name) static void name(void **state __attribute__((unused)))
