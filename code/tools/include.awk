@@ -8,6 +8,7 @@
 # A definition is a top-level paragraph, comment included. Its name is the first
 # function, struct, enum, macro or variable that it declares; "top" is the file's first
 # paragraph. In files that are not C, NAME is any word of the paragraph.
+# A Java method loses the indentation of its class.
 # Outputs other than timings are read from under $FRESH, where they were just captured.
 
 function fail(cause) {
@@ -80,6 +81,8 @@ function include(kind, file,    text, language, i) {
         text = join(1, count)
     else if (kind == "output:")
         text = section(file, text)
+    if (language == "java" && sub(/^    /, "", text))
+        gsub(/\n    /, "\n", text)
     print "[`" file "`](" (FILENAME ~ /\// ? "../" : "") file ")\n"
     print "```" language "\n" text "\n```"
 }
