@@ -1,4 +1,4 @@
--- Reads a chapter's GitHub Markdown and names its parts, for any output format.
+-- Reads a chapter's GitHub Markdown and groups its blocks into these Divs, for any format.
 --
 --   Div.listing, Div.output, Div.snippet   a Div.label, then a CodeBlock
 --   Div.predict                            the question, then its Div.answer
@@ -19,93 +19,94 @@ local function label(inlines)
 end
 
 -- Matches a pattern against a block of raw HTML.
-local function raw(block, pattern)
+local function match_html(block, pattern)
   return block and block.t == 'RawBlock' and block.text:match(pattern)
 end
 
--- The only thing in a paragraph, if it is of this type.
-local function lone(block, type)
+-- Returns a paragraph's only inline, if it has just one and that is of this type.
+local function only_inline(block, type)
   local inlines = block and block.t == 'Para' and block.content
   return inlines and #inlines == 1 and inlines[1].t == type and inlines[1]
 end
 
--- Each rule looks at the front of `rest`. If it knows what is there, it removes those
--- blocks and returns what replaces them.
-local rules = {}
+-- A parser for each type of block. If it recognises the blocks at the front of `rest`, it
+-- removes them and returns the Div that replaces them.
+local parsers = {}
 
-local function take(rest)
+local function parse_block(rest)
   local first = rest[1]
-  return (rules[first.t] and rules[first.t](rest)) or rest:remove(1)
+  return (parsers[first.t] and parsers[first.t](rest)) or rest:remove(1)
 end
 
-local function take_answer(rest)
-  if not raw(rest[1], '^%s*<details') then return end
+local function parse_answer(rest)
+  if not match_html(rest[1], '^%s*<details') then return end
   local opening = rest:remove(1).text
-  if raw(rest[1], '^%s*<summary') then opening = rest:remove(1).text end
+  if match_html(rest[1], '^%s*<summary') then opening = rest:remove(1).text end
   local summary, tail = opening:match('<summary>(.-)</summary>(.*)')
   local title = pandoc.read(summary or 'Answer', 'html').blocks
   local blocks = List { label(pandoc.utils.blocks_to_inlines(title)) }
   blocks:extend(pandoc.read(tail or '', 'html').blocks)
   if not opening:find('</details>') then
-    while rest[1] and not raw(rest[1], '</details>') do blocks:insert(take(rest)) end
+    while rest[1] and not match_html(rest[1], '</details>') do blocks:insert(parse_block(rest)) end
     rest:remove(1)
   end
   return div('answer', blocks)
 end
 
-local function take_include(rest)
-  local kind = raw(rest[1], '^<!%-%- (listing):') or raw(rest[1], '^<!%-%- (output):')
-  if not (kind and lone(rest[2], 'Link') and rest[3] and rest[3].t == 'CodeBlock') then return end
+local function parse_include(rest)
+  local kind = match_html(rest[1], '^<!%-%- (listing):') or match_html(rest[1], '^<!%-%- (output):')
+  if not (kind and only_inline(rest[2], 'Link') and rest[3] and rest[3].t == 'CodeBlock') then return end
   rest:remove(1)
   local link = rest:remove(1).content[1]
   local name = pandoc.Span(kind == 'listing' and 'Listing' or 'Output', { class = 'kind' })
   return div(kind, { label { name, pandoc.Space(), link }, rest:remove(1) })
 end
 
-function rules.RawBlock(rest)
-  return take_include(rest) or take_answer(rest)
+function parsers.RawBlock(rest)
+  return parse_include(rest) or parse_answer(rest)
 end
 
-function rules.CodeBlock(rest)
+function parsers.CodeBlock(rest)
   local code = rest:remove(1)
   local language = LANGUAGES[code.classes[1]] or code.classes[1] or 'Text'
   return div('snippet', { label { pandoc.Span(language, { class = 'kind' }) }, code })
 end
 
-function rules.BlockQuote(rest)
+function parsers.BlockQuote(rest)
   local first = rest[1].content[1]
   local lead = first and first.t == 'Para' and first.content[1]
   if not (lead and lead.t == 'Strong' and stringify(lead):match('^Predict')) then return end
   local blocks = rest:remove(1).content
   blocks[1] = pandoc.Para { table.unpack(first.content, 2) }
   blocks:insert(1, label((stringify(lead):gsub('[.:]$', ''))))
-  blocks:extend { take_answer(rest) }
+  blocks:extend { parse_answer(rest) }
   return div('predict', blocks)
 end
 
-function rules.Para(rest)
-  local image = lone(rest[1], 'Image')
+function parsers.Para(rest)
+  local image = only_inline(rest[1], 'Image')
   if not image then return end
   rest:remove(1)
   local blocks = List { pandoc.Plain { image } }
-  if lone(rest[1], 'Emph') then
-    local words = rest:remove(1).content[1].content
-    if #words > 3 and stringify(words[1]) == 'Figure' then
-      words = { pandoc.Strong { table.unpack(words, 1, 3) }, table.unpack(words, 4) }
+  if only_inline(rest[1], 'Emph') then
+    local caption = rest:remove(1).content[1].content
+    if #caption > 3 and stringify(caption[1]) == 'Figure' then
+      caption = { pandoc.Strong { table.unpack(caption, 1, 3) }, table.unpack(caption, 4) }
     end
-    blocks:insert(div('caption', { pandoc.Plain(words) }))
+    blocks:insert(div('caption', { pandoc.Plain(caption) }))
   end
   return div('figure', blocks)
 end
 
-local function name_parts(rest)
+local function group_blocks(rest)
   local blocks = List()
-  while rest[1] and not raw(rest[1], '^<!%-%- navigation') do blocks:insert(take(rest)) end
+  while rest[1] and not match_html(rest[1], '^<!%-%- navigation') do blocks:insert(parse_block(rest)) end
   return blocks
 end
 
--- Pandoc's `smart` would also turn --core into a dash and change heading anchors.
-local function curl_quotes(inlines)
+-- Makes quotation marks curly. Pandoc's `smart` would also turn --core into a dash and
+-- change heading anchors.
+local function smart_quotes(inlines)
   for i, word in ipairs(inlines) do
     if word.t == 'Str' and word.text:find('["\']') then
       local starts = i == 1 or inlines[i - 1].t == 'Space' or inlines[i - 1].t == 'SoftBreak'
@@ -120,7 +121,7 @@ end
 -- Returns the chapter's `number` (nil for the preface), `title`, `id` and `blocks`,
 -- its level-2 `sections`, and the set of its heading `anchors`.
 return function(path, text)
-  local document = pandoc.read(text, 'gfm'):walk { Inlines = curl_quotes }
+  local document = pandoc.read(text, 'gfm'):walk { Inlines = smart_quotes }
   local heading = document.blocks:remove(1)
   if not (heading and heading.t == 'Header' and heading.level == 1) then
     error(path .. ': a chapter starts with its "# " title', 0)
@@ -131,7 +132,7 @@ return function(path, text)
   chapter.title = pandoc.Inlines { table.unpack(heading.content, chapter.number and 3 or 1) }
   chapter.anchors = { [chapter.id] = true }
   chapter.blocks = document:walk {
-    Blocks = name_parts,
+    Blocks = group_blocks,
     Header = function(header)
       chapter.anchors[header.identifier] = true
       if header.level == 2 then

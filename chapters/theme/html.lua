@@ -29,13 +29,14 @@ local function wrap(opening, blocks, closing)
     .. List { pandoc.RawBlock('html', closing) }
 end
 
--- What is wider than the page scrolls inside this, by keyboard too.
-local function scroller(name, block)
+-- Wraps a block so that it scrolls sideways if it is too wide, by keyboard too.
+local function scroll_box(name, block)
   local opening = '<div class="scroll" tabindex="0" role="group" aria-label="%s">'
   return wrap(opening:format(escape(name)), { block }, '</div>')
 end
 
-local function entry(chapter)
+-- What page.html needs to link to a chapter.
+local function nav_entry(chapter)
   return chapter and {
     href = chapter.name .. '.html',
     id = chapter.id,
@@ -48,7 +49,7 @@ end
 local function write_page(name, meta, blocks, current)
   local chapters, appendices = List(), List()
   for _, chapter in ipairs(project.chapters) do
-    local item = entry(chapter)
+    local item = nav_entry(chapter)
     item.current = chapter == current
     -- Pandoc renders all the metadata it is given, shown or not, for every page.
     item.sections = (item.current or meta.cover) and chapter.sections
@@ -63,8 +64,8 @@ local function write_page(name, meta, blocks, current)
   end
   local page = pandoc.write(pandoc.Pandoc(blocks, meta), 'html5',
     { template = template, wrap_text = 'wrap-none' })
-  -- Pandoc calls a numbered line L-12, and GitHub calls it L12. The numbers are links,
-  -- and would put hundreds of stops in a keyboard's way.
+  -- Pandoc's id for line 12 is L-12: use GitHub's, L12. Each line number is a link, so
+  -- take them out of the tab order.
   if meta.file then
     page = page:gsub('<span id="L%-(%d+)"><a [^>]*>',
       '<span id="L%1"><a href="#L%1" aria-hidden="true" tabindex="-1">')
@@ -83,7 +84,7 @@ local function file_page(path, text)
     local ending = path:match('[^./]*$')
     local classes = { SYNTAX[ending] or ending, 'numberLines' }
     local code = pandoc.CodeBlock(text:gsub('\n$', ''), { 'L', classes })
-    blocks = { pandoc.Div(scroller(path, code), { class = 'listing' }) }
+    blocks = { pandoc.Div(scroll_box(path, code), { class = 'listing' }) }
   else
     local items = List()
     for name in pandoc.pipe('ls', { path }, ''):gmatch('[^\n]+') do
@@ -98,71 +99,71 @@ local function file_page(path, text)
 end
 
 local function relink(chapter, link)
-  local place = project.resolve(chapter, link.target)
-  if not place then return nil end
-  if place.chapter then
-    link.target = place.chapter.name .. '.html'
-  elseif place.path == 'README.md' and place.fragment == 'chapters' then
+  local dest = project.resolve(chapter, link.target)
+  if not dest then return nil end
+  if dest.chapter then
+    link.target = dest.chapter.name .. '.html'
+  elseif dest.path == 'README.md' and dest.fragment == 'chapters' then
     link.target = 'index.html'
   else
-    link.target = file_page(place.path, place.text)
+    link.target = file_page(dest.path, dest.text)
   end
-  if place.fragment ~= '' then link.target = link.target .. '#' .. place.fragment end
+  if dest.fragment ~= '' then link.target = link.target .. '#' .. dest.fragment end
   return link
 end
 
--- Each takes one of the Divs that chapter.lua makes, and returns its HTML.
-local parts = {}
+-- A function for each class of Div that chapter.lua makes, which returns its HTML.
+local render = {}
 
-function parts.snippet(div)
+function render.snippet(div)
   local label, code = table.unpack(div.content)
-  div.content = List { label } .. scroller(stringify(label), code)
+  div.content = List { label } .. scroll_box(stringify(label), code)
   return div
 end
 
-parts.output = parts.snippet
+render.output = render.snippet
 
 -- A listing's label leads to the line where it starts in its file.
-function parts.listing(div, chapter)
+function render.listing(div, chapter)
   local code = div.content[2].text
-  return parts.snippet(div:walk {
+  return render.snippet(div:walk {
     Link = function(link)
-      local place = project.resolve(chapter, link.target)
-      local start = place and place.text and place.text:find(code, 1, true)
-      if not start or place.fragment ~= '' then return nil end
-      local _, lines_before = place.text:sub(1, start - 1):gsub('\n', '')
+      local dest = project.resolve(chapter, link.target)
+      local start = dest and dest.text and dest.text:find(code, 1, true)
+      if not start or dest.fragment ~= '' then return nil end
+      local _, lines_before = dest.text:sub(1, start - 1):gsub('\n', '')
       link.target = link.target .. '#L' .. lines_before + 1
       return link
     end,
   })
 end
 
-function parts.answer(div)
+function render.answer(div)
   local summary = div.content:remove(1).content
   return wrap('<details>', wrap('<summary>', summary, '</summary>') .. div.content, '</details>')
 end
 
 -- The SVG is inlined so that it takes the page's colours.
-function parts.figure(div, chapter)
+function render.figure(div, chapter)
   local image, caption = div.content[1].content[1], div.content[2]
   local description = stringify(image.caption)
   if description == '' or not caption then
     project.complain(chapter, image.src .. ' needs alternative text and a caption')
   end
-  local place = project.resolve(chapter, image.src)
-  local svg = place and place.text and place.text:match('<svg(.*)')
-  if place and not svg then project.complain(chapter, image.src .. ' is not an SVG') end
+  local dest = project.resolve(chapter, image.src)
+  local svg = dest and dest.text and dest.text:match('<svg(.*)')
+  if dest and not svg then project.complain(chapter, image.src .. ' is not an SVG') end
   if not svg then return nil end
 
   svg = ('<svg role="img" aria-label="%s" style="--width: %spx"%s'):format(
     escape(description), svg:match(' width="(%d+)"') or 640, svg)
-  local blocks = scroller('Figure', pandoc.RawBlock('html', svg))
+  local blocks = scroll_box('Figure', pandoc.RawBlock('html', svg))
   if caption then blocks:extend(wrap('<figcaption>', caption.content, '</figcaption>')) end
   return wrap('<figure>', blocks, '</figure>')
 end
 
 local function playground(block, chapter)
-  local meta = project.playground(chapter, block)
+  local meta = project.playground_settings(chapter, block)
   if not meta then return nil end
   if chapter.has_playground then project.complain(chapter, 'more than one playground') end
   chapter.has_playground = true
@@ -185,9 +186,9 @@ end
 
 local function write_chapter(chapter, previous, following)
   local blocks = chapter.blocks:walk {
-    Div = function(div) return parts[div.classes[1]] and parts[div.classes[1]](div, chapter) end,
+    Div = function(div) return render[div.classes[1]] and render[div.classes[1]](div, chapter) end,
     RawBlock = function(block) return playground(block, chapter) end,
-    Table = function(table) return scroller('Table', table) end,
+    Table = function(table) return scroll_box('Table', table) end,
   }:walk {
     Link = function(link) return relink(chapter, link) end,
     Header = function(header)
@@ -198,10 +199,10 @@ local function write_chapter(chapter, previous, following)
   }
   write_page(chapter.name .. '.html', {
     pagetitle = (chapter.number and chapter.number .. '. ' or '') .. stringify(chapter.title),
-    chapter = entry(chapter),
+    chapter = nav_entry(chapter),
     playground = chapter.has_playground,
-    previous = entry(previous),
-    next = entry(following),
+    previous = nav_entry(previous),
+    next = nav_entry(following),
   }, blocks, chapter)
 end
 
@@ -215,11 +216,11 @@ function Pandoc(document)
   write(directory .. '.d', ('BOOK_INPUTS := %s\nBOOK_HAS_PROBLEMS := %s\n'):format(
     table.concat(project.inputs, ' '), project.problems[1] and 'yes' or ''))
   write(directory .. '.problems', table.concat(project.problems))
-  -- Last, because make takes this page as the sign that the whole book is there.
+  -- Written last, because it is make's target for the whole book.
   write_page('index.html', {
     cover = true,
     emblem = pandoc.RawInline('html', project.read(theme .. 'emblem.svg')),
     pagetitle = stringify(book.subtitle),
-    next = entry(project.chapters[1]),
+    next = nav_entry(project.chapters[1]),
   }, {})
 end

@@ -1,10 +1,17 @@
--- The project's files as the book sees them, for any output format: the chapters, where
--- their links lead, which files were read, and what was found wrong on the way.
+-- Loads the chapters and resolves their links, for any format. It lists the files that it
+-- reads in `inputs`, and broken links and the like in `problems`.
+
+-- The filters use pandoc.write, templates and :walk, which came in pandoc 2.17.
+if PANDOC_VERSION[1] == 2 and PANDOC_VERSION[2] < 17 then
+  io.stderr:write(('The book needs pandoc 2.17 or later, and this is %d.%d: see pandoc.org/installing.html\n')
+    :format(PANDOC_VERSION[1], PANDOC_VERSION[2]))
+  os.exit(1)
+end
 
 local read_chapter = require 'chapter'
 
 local project = { chapters = pandoc.List(), inputs = pandoc.List(), problems = pandoc.List() }
-local chapter_at = {}
+local chapter_by_path = {}
 
 function project.complain(chapter, problem)
   project.problems:insert(chapter.path .. ': ' .. problem .. '\n')
@@ -20,23 +27,23 @@ function project.read(path)
   return text or false
 end
 
--- Says where a link in a chapter leads: nil if out of the project or nowhere; otherwise
--- its `path` from the project root, its `fragment`, and the `chapter` or `text` there.
+-- Returns a link's destination: its `path` from the project root, its `fragment`, and the
+-- `chapter` or file `text` there. Returns nil for an external or broken link.
 function project.resolve(from, target)
   if target:match('^%a[%w+.-]*:') then return nil end
   local name, fragment = target:match('^([^#]*)#?(.*)')
   local path = name == '' and from.path or name:match('^%.%./(.*)') or 'chapters/' .. name
   path = path:gsub('/%./', '/'):gsub('/$', '')
 
-  local place = { path = path, fragment = fragment, chapter = chapter_at[path] }
-  if place.chapter then
-    if fragment ~= '' and not place.chapter.anchors[fragment] then
+  local dest = { path = path, fragment = fragment, chapter = chapter_by_path[path] }
+  if dest.chapter then
+    if fragment ~= '' and not dest.chapter.anchors[fragment] then
       project.complain(from, 'no such heading: ' .. target)
     end
-    return place
+    return dest
   end
-  if not ('/' .. path .. '/'):find('/../', 1, true) then place.text = project.read(path) end
-  if place.text ~= nil then return place end
+  if not ('/' .. path .. '/'):find('/../', 1, true) then dest.text = project.read(path) end
+  if dest.text ~= nil then return dest end
   project.complain(from, 'no such file in the project: ' .. target)
 end
 
@@ -45,20 +52,20 @@ project.POLICIES = pandoc.List { 'abort', 'caller-runs', 'discard', 'discard-old
 
 -- <!-- playground: core=2 max=4 queue=2 policy=abort tasks=3 --> asks for the playground,
 -- with that many tasks already submitted. Returns those settings, or nil for other HTML.
-function project.playground(chapter, block)
-  local words = block.text:match('^<!%-%- playground:(.-)%-%->')
-  if not words then return nil end
-  local preset = { core = '2', max = '4', queue = '2', policy = 'abort', tasks = '0' }
-  for word in words:gmatch('%S+') do
-    local key, value = word:match('^(%l+)=(.*)')
+function project.playground_settings(chapter, block)
+  local arguments = block.text:match('^<!%-%- playground:(.-)%-%->')
+  if not arguments then return nil end
+  local settings = { core = '2', max = '4', queue = '2', policy = 'abort', tasks = '0' }
+  for argument in arguments:gmatch('%S+') do
+    local key, value = argument:match('^(%l+)=(.*)')
     if key == 'policy' and project.POLICIES:includes(value)
-      or key ~= 'policy' and preset[key] and value:match('^%d+$') then
-      preset[key] = value
+      or key ~= 'policy' and settings[key] and value:match('^%d+$') then
+      settings[key] = value
     else
-      project.complain(chapter, 'the playground has no setting ' .. word)
+      project.complain(chapter, 'the playground has no setting ' .. argument)
     end
   end
-  return preset
+  return settings
 end
 
 for path in os.getenv('BOOK_CHAPTERS'):gmatch('%S+') do
@@ -66,7 +73,7 @@ for path in os.getenv('BOOK_CHAPTERS'):gmatch('%S+') do
   chapter.path = path
   chapter.name = path:match('([^/]*)%.md$')
   chapter.appendix = chapter.name:match('^%u') ~= nil
-  chapter_at[path] = chapter
+  chapter_by_path[path] = chapter
   project.chapters:insert(chapter)
 end
 

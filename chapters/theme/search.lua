@@ -3,14 +3,14 @@
 
 local stringify = pandoc.utils.stringify
 
-local function quote(text)
+local function js_string(text)
   return '"' .. text:gsub('[ \t\r\n]+', ' '):gsub('[\0-\31"\\]', function(char)
     return ('\\u%04x'):format(char:byte())
   end) .. '"'
 end
 
 -- An excerpt must not give away the answer to a prediction.
-local function without_spoilers(blocks)
+local function without_answers(blocks)
   return blocks:walk {
     Div = function(div)
       if div.classes[1] == 'predict' then return div.content:filter(function(part) return part.t ~= 'Div' end) end
@@ -26,7 +26,7 @@ local function records(chapter)
     add(stringify(block))
     return nil, false
   end
-  without_spoilers(chapter.blocks):walk {
+  without_answers(chapter.blocks):walk {
     traverse = 'topdown',
     Header = function(header)
       sections:insert { href = page .. '#' .. header.identifier, heading = stringify(header) }
@@ -37,8 +37,8 @@ local function records(chapter)
   }
   return sections:map(function(section)
     return ('{href:%s,chapter:%s,heading:%s,text:%s},\n'):format(
-      quote(section.href), quote((chapter.number and chapter.number .. '. ' or '') .. title),
-      quote(section.heading), quote(table.concat(section, ' ')))
+      js_string(section.href), js_string((chapter.number and chapter.number .. '. ' or '') .. title),
+      js_string(section.heading), js_string(table.concat(section, ' ')))
   end)
 end
 

@@ -1,5 +1,5 @@
--- Binds the chapters into one document, for the PDF and the EPUB. Neither can hide an
--- answer, run the playground or open a source file, so each of those takes another form.
+-- Joins the chapters into one document, for the PDF and the EPUB. Answers move to the end
+-- of their chapter, the playground becomes a command, and a link to a file becomes its path.
 
 package.path = PANDOC_SCRIPT_FILE:match('.*/') .. '?.lua;' .. package.path
 
@@ -7,29 +7,30 @@ local project = require 'project'
 local stringify = pandoc.utils.stringify
 local List = pandoc.List
 
--- Two chapters may have the same heading, and an XML name cannot start with a digit.
+-- Prefixes an id with its chapter, since two chapters may have the same heading. The "c" is
+-- there because an XML id cannot start with a digit.
 local function anchor(chapter, id)
   return ('c%s-%s'):format(chapter.name:match('^%w+'), id == '' and chapter.id or id)
 end
 
 -- In the PDF, a link of the class `paged` is followed by its page number.
-local function paged_link(words, id)
-  return pandoc.Link(words, '#' .. id, '', { class = 'paged' })
+local function paged_link(inlines, id)
+  return pandoc.Link(inlines, '#' .. id, '', { class = 'paged' })
 end
 
 local function relink(chapter, link)
   if link.target:match('^%a[%w+.-]*:') then return nil end
-  local place = project.resolve(chapter, link.target)
-  if not place then return link.content end
-  if place.chapter then
-    local id = anchor(place.chapter, place.fragment)
-    local words = stringify(link):lower()
-    local says_where = place.fragment == '' and (words:find('chapter %d') or words:find('appendix %a'))
-    return says_where and pandoc.Link(link.content, '#' .. id) or paged_link(link.content, id)
+  local dest = project.resolve(chapter, link.target)
+  if not dest then return link.content end
+  if dest.chapter then
+    local id = anchor(dest.chapter, dest.fragment)
+    local text = stringify(link):lower()
+    local names_chapter = dest.fragment == '' and (text:find('chapter %d') or text:find('appendix %a'))
+    return names_chapter and pandoc.Link(link.content, '#' .. id) or paged_link(link.content, id)
   end
-  -- A file is named, so that the reader can find it in the project.
-  if stringify(link):find(place.path:match('[^/]*$'), 1, true) then return link.content end
-  return link.content .. { pandoc.Space(), pandoc.Str '(', pandoc.Code(place.path), pandoc.Str ')' }
+  -- Add the file's path, unless the link's text already names the file.
+  if stringify(link):find(dest.path:match('[^/]*$'), 1, true) then return link.content end
+  return link.content .. { pandoc.Space(), pandoc.Str '(', pandoc.Code(dest.path), pandoc.Str ')' }
 end
 
 -- WeasyPrint 57 cannot colour gnuplot's point marks, which are shapes reused through
@@ -42,7 +43,7 @@ local function for_weasyprint(svg)
     local group = ('<g%s>%s</g>'):format(rest, shape:gsub('<use (.-)/>', expand))
     return (group:gsub('currentColor', colour))
   end
-  local plain = svg:gsub(" color='currentColor'", '') -- inherited anyway, and it crashes
+  local plain = svg:gsub(" color='currentColor'", '') -- redundant, and crashes WeasyPrint
     :gsub('<use (.-)/>', expand):gsub('<text>', '<text x="0" y="0">')
   return 'data:image/svg+xml,' .. plain:gsub('%W', function(char) return ('%%%02X'):format(char:byte()) end)
 end
@@ -50,24 +51,24 @@ end
 local function figure(div, chapter)
   return div:walk {
     Image = function(image)
-      local place = project.resolve(chapter, image.src)
-      if not place then return image.caption end
-      if FORMAT:match('epub') then return pandoc.Image(image.caption, place.path) end
-      -- One scale for all, so that their lettering is the same size.
-      local width = ('%.1fpt'):format(0.55 * (place.text:match(' width="(%d+)"') or 640))
-      return pandoc.Image(image.caption, for_weasyprint(place.text), '', { style = 'width: ' .. width })
+      local dest = project.resolve(chapter, image.src)
+      if not dest then return image.caption end
+      if FORMAT:match('epub') then return pandoc.Image(image.caption, dest.path) end
+      -- Every figure has the same scale, so that their text is the same size.
+      local width = ('%.1fpt'):format(0.55 * (dest.text:match(' width="(%d+)"') or 640))
+      return pandoc.Image(image.caption, for_weasyprint(dest.text), '', { style = 'width: ' .. width })
     end,
   }
 end
 
 local function playground(block, chapter)
-  local preset = project.playground(chapter, block)
-  if not preset then return {} end -- any other raw HTML is a comment
+  local settings = project.playground_settings(chapter, block)
+  if not settings then return {} end -- any other raw HTML is a comment
   local note = 'Here the HTML book (`make book`) has two pools to play with, one growing as '
     .. 'the JDK’s does and one as Tomcat’s. To try the same limits in a terminal:'
   local command = ("make run CH=%s ARGS='--core %s --max %s --queue %s%s'"):format(
-    chapter.number, preset.core, preset.max, preset.queue,
-    preset.policy == 'abort' and '' or ' --reject ' .. preset.policy)
+    chapter.number, settings.core, settings.max, settings.queue,
+    settings.policy == 'abort' and '' or ' --reject ' .. settings.policy)
   return pandoc.Div({
     pandoc.Div(pandoc.Plain 'Playground', { class = 'label' }),
     pandoc.read(note, 'gfm').blocks[1],
@@ -75,8 +76,8 @@ local function playground(block, chapter)
   }, { class = 'playground' })
 end
 
--- Moves each answer to the end of its chapter, with links both ways. A hint stays put.
-local function gather_answers(blocks, chapter)
+-- Moves each answer to the end of its chapter, with links both ways. Hints do not move.
+local function move_answers_to_end(blocks, chapter)
   local answers, heading, predictions = List(), nil, 0
 
   local function move(answer, title, class)
@@ -110,60 +111,60 @@ local function gather_answers(blocks, chapter)
 end
 
 local function title(chapter)
-  local words = List { pandoc.Span(chapter.title, { class = 'name' }) }
+  local inlines = List { pandoc.Span(chapter.title, { class = 'name' }) }
   if chapter.number then
     local kind = pandoc.Span(chapter.appendix and 'Appendix ' or 'Chapter ', { class = 'word' })
-    words:insert(1, pandoc.Span({ kind, pandoc.Str(chapter.number) }, { class = 'eyebrow' }))
-    words:insert(2, pandoc.Space())
+    inlines:insert(1, pandoc.Span({ kind, pandoc.Str(chapter.number) }, { class = 'eyebrow' }))
+    inlines:insert(2, pandoc.Space())
   end
-  return pandoc.Header(1, words, { id = anchor(chapter, '') })
+  return pandoc.Header(1, inlines, { id = anchor(chapter, '') })
 end
 
--- Paper keeps a short block in one piece. A long one would leave too much of a page empty.
--- A shell command needs no label there.
-local function mark_code(div)
+-- Adds classes for the stylesheets: a `long` block may break across pages, and a shell
+-- `command` is printed without its label.
+local function classify_code(div)
   local _, lines = div.content[2].text:gsub('\n', '')
   if lines >= 30 then div.classes:insert('long') end
   if div.content[2].classes[1] == 'sh' then div.classes:insert('command') end
   return div
 end
 
-local function keep_short_table(table)
+local function keep_table_on_one_page(table)
   if #table.bodies[1].body <= 8 then return pandoc.Div({ table }, { class = 'whole' }) end
 end
 
 -- A line must not end inside an option such as --core.
-local function keep_option(code)
+local function keep_option_on_one_line(code)
   if #code.text <= 24 and code.text:find('^%-') then return pandoc.Span({ code }, { class = 'whole' }) end
 end
 
--- A link on a line of its own, such as the one to a hint, belongs with what is above it.
-local function keep_lone_link(para)
+-- Keeps a link that is a whole paragraph, such as one to a hint, on the page of the text above.
+local function keep_link_with_previous(para)
   if #para.content == 1 and para.content[1].t == 'Link' then
     return pandoc.Div(pandoc.Plain(para.content), { class = 'pointer' })
   end
 end
 
-local parts = { figure = figure, listing = mark_code, output = mark_code, snippet = mark_code }
+local render = { figure = figure, listing = classify_code, output = classify_code, snippet = classify_code }
 
-local function bind(chapter)
+local function chapter_blocks(chapter)
   local blocks = chapter.blocks:walk {
     Link = function(link) return relink(chapter, link) end,
     RawBlock = function(block) return playground(block, chapter) end,
-    Div = function(div) return parts[div.classes[1]] and parts[div.classes[1]](div, chapter) end,
-    Table = keep_short_table,
-    Code = keep_option,
-    Para = keep_lone_link,
+    Div = function(div) return render[div.classes[1]] and render[div.classes[1]](div, chapter) end,
+    Table = keep_table_on_one_page,
+    Code = keep_option_on_one_line,
+    Para = keep_link_with_previous,
     Header = function(header)
       header.identifier = anchor(chapter, header.identifier)
       return header
     end,
   }
-  return List { title(chapter) } .. gather_answers(blocks, chapter)
+  return List { title(chapter) } .. move_answers_to_end(blocks, chapter)
 end
 
 function Pandoc(document)
-  for _, chapter in ipairs(project.chapters) do document.blocks:extend(bind(chapter)) end
+  for _, chapter in ipairs(project.chapters) do document.blocks:extend(chapter_blocks(chapter)) end
   io.stderr:write(table.concat(project.problems))
   return document
 end
