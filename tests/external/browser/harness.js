@@ -28,6 +28,9 @@ const TEST_LIMIT_MS = 300_000;
 
 /** @param {import("puppeteer-core").Page} page */
 const helpers = (page) => ({
+  /** The last address given to open(). @type {URL | undefined} */
+  opened: undefined,
+
   /** Console messages that match this are no fault. @type {RegExp | undefined} */
   expectedConsole: undefined,
 
@@ -35,7 +38,7 @@ const helpers = (page) => ({
   async open(address) {
     const url = new URL(address, pathToFileURL(BOOK));
     assert(["", "127.0.0.1"].includes(url.hostname), `${url} is not on this machine`);
-    page.openedOrigin = url.origin;
+    page.opened = url;
     await page.goto(url.href);
   },
 
@@ -82,7 +85,7 @@ export async function newPage(parent) {
 /** @param {Page} page @returns {string[]} a list that grows as the page misbehaves */
 function watchForFaults(page) {
   const faults = [];
-  const note = (fault) => faults.push(`${page.url()}: ${fault}`);
+  const note = (fault) => faults.push(`${page.opened}: ${fault}`);
   // Firefox reports a failed connection as an error of the page.
   page.on("pageerror", (error) => page.expectedConsole?.test(error.message) || note(`throws ${error.message}`));
   page.on("console", (message) => {
@@ -90,7 +93,7 @@ function watchForFaults(page) {
   });
   page.on("request", (request) => {
     const url = new URL(request.url());
-    if (url.host && url.origin !== page.openedOrigin) note(`asks the network for ${url}`);
+    if (url.host && url.origin !== page.opened?.origin) note(`asks the network for ${url}`);
   });
   return faults;
 }
