@@ -147,13 +147,13 @@ check-alerts: $(BUILD)/bin/12-metrics ## prove chapter 12's tables of which aler
 check-prometheus: poolserve ## have a real Prometheus scrape poolserve and fire an alert
 	@$(WITH_PROMETHEUS) BUILD=$(BUILD) sh tests/external/prometheus/live.sh
 
-# The pages, in a real browser.
+# The pages, in Chromium and Firefox. BROWSERS=firefox picks one.
 
 check-page: $(BUILD)/bin/poolserve
 	@BUILD=$(BUILD) sh tests/external/browser/run.sh page
 
 check-playground check-search check-screens: check-%: $(BUILD)/book/index.html
-	@BOOK=$(abspath $(<D)) sh tests/external/browser/$*.sh
+	@BUILD=$(BUILD) sh tests/external/browser/run.sh $*
 
 # Checks of the book itself: that it is whole, its commands run and its pages open.
 
