@@ -1,6 +1,7 @@
 import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +27,10 @@ final class SpringClaims {
         Claims.check("3: the recorded dump and refusal are what a run gives", () -> {
             String reading = StalledMail.run().reading();
             Claims.expectWithin(reading, "8 runnable in a read");
-            Claims.expect(reading, StalledMail.recordedIn(recorded).reading());
+            StalledMail printed = StalledMail.recordedIn(recorded);
+            Claims.expect(reading, printed.reading());
+            Claims.expect(printed.excerpts(),
+                    Files.readString(recorded.resolve(StalledMail.EXCERPTS_FILE)));
         });
         Claims.check("3: the scheduler has one thread, and survives", SpringClaims::scheduler);
         Claims.check("4: a smaller queue gets more threads", SpringClaims::fourAgainstTwelve);

@@ -12,6 +12,7 @@ import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 record StalledMail(String rejection, String dump) {
     private static final String REJECTION_FILE = "03-rejection.txt";
     private static final String DUMP_FILE = "03-thread-dump.txt";
+    static final String EXCERPTS_FILE = "03-excerpts.txt";
 
     private record Email(int order, ServerSocket server) implements Runnable {
         @Override
@@ -34,6 +35,7 @@ record StalledMail(String rejection, String dump) {
         StalledMail run = run();
         Files.writeString(Path.of(args[0], REJECTION_FILE), run.rejection + "\n");
         Files.writeString(Path.of(args[0], DUMP_FILE), run.dump);
+        Files.writeString(Path.of(args[0], EXCERPTS_FILE), run.excerpts());
     }
 
     static StalledMail recordedIn(Path folder) throws IOException {
@@ -67,6 +69,14 @@ record StalledMail(String rejection, String dump) {
                 .map(thread -> thread.getValue())
                 .filter(stack -> stack.length > 0 && stack[0].getMethodName().equals("read0"))
                 .count();
+    }
+
+    /** The parts that the chapter prints, with the rejection folded to fit the page. */
+    String excerpts() {
+        int worker = dump.indexOf("\"task-1\"");
+        return "== Rejection\n" + rejection.replace(" rejected", "\n  rejected")
+                        .replace("[Running", "\n  [Running")
+                + "\n\n== Worker\n" + dump.substring(worker, dump.indexOf("\n\n", worker) + 1);
     }
 
     /** What the chapter reads from a run, without the addresses and times that vary. */
