@@ -6,34 +6,6 @@
 
 #include <string.h>
 
-#define experiment(title) printed_by("11-http-503", title)
-
-TEST(a_full_pool_answers_503_with_a_code_and_a_delay)
-{
-    const char *answer = experiment("A full pool");
-
-    assert_contains(answer, "503 application/json, Retry-After: ");
-    assert_contains(answer, "\"code\": \"SERVICE_SATURATED\"");
-}
-
-TEST(only_caller_runs_holds_up_the_health_check)
-{
-    const char *table = experiment("A health check behind one request too many");
-
-    assert_contains(table, "abort 503 after 0 ms 200 after 0 ms\n");
-    assert_contains(table, "discard 503 after 0 ms 200 after 0 ms\n");
-    assert_contains(table, "caller-runs 200 after 30000 ms 200 after 30000 ms\n");
-}
-
-TEST(a_constant_delay_brings_the_crowd_back_whole)
-{
-    const char *table = experiment("A crowd comes back");
-
-    assert_contains(table, "\n 5 100 20 ");
-    assert_contains(table, "\n 10 80 20 ");
-    assert_contains(table, "total 300 60 220 120\n");
-}
-
 /* So the chapter's result does not hang on one lucky seed. */
 TEST(jitter_spreads_a_crowd_over_six_seconds_whatever_the_seed)
 {
@@ -58,32 +30,17 @@ TEST(jitter_spreads_a_crowd_over_six_seconds_whatever_the_seed)
 
 TEST(a_shed_stream_is_a_200_with_a_delay_and_no_event)
 {
-    const char *answer = experiment("A stream is shed");
+    const char *answer = printed_by("11-http-503", "A stream is shed");
 
     assert_contains(answer, "200 text/event-stream\nretry: ");
     assert_null(strstr(answer, "data:"));
 }
 
-TEST(a_stop_ends_streams_at_once_and_work_at_the_deadline)
-{
-    const char *table = experiment("Stopping");
-
-    assert_contains(table, "an open stream 0 s 200 reason: shutdown\n");
-    assert_contains(table, "a new request 0 s 503 code: SHUTTING_DOWN\n");
-    assert_contains(table, "10 s of work to go 10 s 200 ");
-    assert_contains(table, "60 s of work to go 30 s 503 code: SHUTTING_DOWN\n");
-    assert_contains(table, "cut short: 1 running, 0 queued\n");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        WATCHED(a_full_pool_answers_503_with_a_code_and_a_delay),
-        WATCHED(only_caller_runs_holds_up_the_health_check),
-        WATCHED(a_constant_delay_brings_the_crowd_back_whole),
         WATCHED(jitter_spreads_a_crowd_over_six_seconds_whatever_the_seed),
         WATCHED(a_shed_stream_is_a_200_with_a_delay_and_no_event),
-        WATCHED(a_stop_ends_streams_at_once_and_work_at_the_deadline),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

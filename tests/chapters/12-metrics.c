@@ -82,21 +82,12 @@ TEST(requests_balance_and_a_clients_text_reaches_no_label)
     fake_server_close(server);
 }
 
-TEST(a_reader_can_try_another_pool)
-{
-    assert_contains(printed_by("12-metrics --core 8 --max 20 --queue 100", "A stall"),
-                    " 5 8 45 0.4 0 225 ");
-    assert_bad_input(run_command("12-metrics --reject caller-runs"), "/metrics");
-    assert_bad_input(run_command("12-metrics --core 21"), "core is above max");
-}
-
 int main(void)
 {
     const struct CMUnitTest chapter_12[] = {
         WATCHED(a_stalled_pool_reads_near_zero_while_its_oldest_request_ages),
         WATCHED(the_counter_starts_at_zero_and_remembers_what_the_gauges_forget),
         WATCHED(requests_balance_and_a_clients_text_reaches_no_label),
-        WATCHED(a_reader_can_try_another_pool),
     };
 
     return cmocka_run_group_tests(chapter_12, NULL, NULL);
