@@ -21,7 +21,7 @@ named = $(foreach suite,$(SUITES), \
 # suite-04 and suite-04-growth also run that chapter's claims.
 chapter_named = $(filter $(1) $(1)-%,$(CHAPTERS))
 chosen = $(sort $(call named,$*) $(if $(call chapter_named,$*),$(BUILD)/tests/chapters/claims))
-suite-%: programs
+suite-%: programs $(BUILD)/tests/chapters/claims
 	@$(MAKE) -s $(or $(chosen),$(error $@: no suite has that name))
 	@CLAIMS=$(call chapter_named,$*) $(RUN_SUITES) $(chosen)
 
