@@ -79,7 +79,7 @@ coverage: ## line coverage of code/executor by its own suites; fails under 95%
 measure-coverage: $(filter $(BUILD)/tests/executor/%,$(SUITE_PROGRAMS))
 	@find $(BUILD) -name '*.gcda' -delete
 	@for suite in $^; do report=$$($$suite 2>&1) || { echo "$$report"; exit 1; }; done
-	@LC_ALL=C gcov --no-output $(call objects,code/executor/*.c) $(BUILD)/obj/wrapped/*.o | \
+	@LC_ALL=C gcov --no-output $(CHECKED) $(call library_in,wrapped) | \
 		awk -v least=$(LEAST_COVERAGE) -f tests/executor/coverage.awk
 
 check-musl check-macos check-freebsd: check-%:

@@ -30,14 +30,22 @@ $(SUITE_PROGRAMS): LIBRARIES += -lcmocka
 $(SUITE_PROGRAMS): $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(HARNESS) $(LAB) $(SIMULATOR) $(CORE)
 	@$(link)
 
-# A second copy of the library, whose calls to these functions go to inject.c.
+# The suites link a copy of the library that asserts its invariants.
+library_in = $(patsubst code/executor/%.c,$(BUILD)/obj/$(1)/%.o,$(wildcard code/executor/*.c))
+CHECKED := $(call library_in,checked)
+WRAPPED_SUITE := $(BUILD)/tests/executor/injected-faults
+$(CHECKED) $(call library_in,wrapped): LANGUAGE += -DEXECUTOR_CHECK_INVARIANTS
+$(filter-out $(WRAPPED_SUITE),$(SUITE_PROGRAMS)) $(BUILD)/tests/stress: $(CHECKED)
+$(BUILD)/obj/checked/%.o: code/executor/%.c
+	@$(compile)
+
+# Another copy, whose calls to these functions go to inject.c.
 WRAPPED := malloc calloc aligned_alloc free pthread_create pthread_join
 $(BUILD)/obj/wrapped/%.o: LANGUAGE += $(foreach name,$(WRAPPED),-D$(name)=wrap_$(name))
 $(BUILD)/obj/wrapped/%.o: code/executor/%.c
 	@$(compile)
 
-$(BUILD)/tests/executor/injected-faults: $(call objects,tests/executor/inject/*.c) \
-	$(patsubst code/executor/%.c,$(BUILD)/obj/wrapped/%.o,$(wildcard code/executor/*.c))
+$(WRAPPED_SUITE): $(call objects,tests/executor/inject/*.c) $(call library_in,wrapped)
 
 $(BUILD)/tests/stress: $(call objects,tests/executor/stress/*.c) $(CORE)
 	@$(link)

@@ -92,7 +92,8 @@ static void meet_full_pool(size_t size, int policy)
     struct executor *pool = create_held(config, config.queue_capacity);
     start_timing();
     for (size_t i = 0; i < size; i++)
-        executor_execute(pool, nothing, NULL);
+        expect(executor_execute(pool, nothing, NULL) <= EXECUTOR_FULL,
+               "no other error");
     stop_timing();
     expect(executor_get_stats(pool).found_full == size, "every submit to find it full");
     destroy_held(pool);

@@ -197,15 +197,28 @@ static void overload_loop(enum executor_policy policy)
     stage_destroy_pool(loop.pool);
 }
 
-static void submit_after_shutdown(enum executor_policy policy)
+/* The JDK's CallerRunsPolicy, as a callback. */
+static enum executor_status jdk_caller_runs(struct executor_task task,
+                                            enum executor_status why, void *unused)
 {
-    struct executor *pool = small_pool(policy, NULL);
+    (void)unused;
+    if (why == EXECUTOR_FULL)
+        task.run(task.arg);
+    task.done(task.arg, why == EXECUTOR_FULL ? EXECUTOR_RAN : EXECUTOR_DISCARDED);
+    return EXECUTOR_OK;
+}
+
+static void submit_after_shutdown(const char *name, enum executor_policy policy)
+{
+    struct executor_config config = jdk_pool(2, 2, 2);
     struct job job = {.fate = "pending"};
 
+    config.policy = policy;
+    config.on_reject = jdk_caller_runs; /* used only by EXECUTOR_CALLBACK */
+    struct executor *pool = stage_create_pool(config);
     executor_shutdown(pool);
     bool taken = submit_job(pool, &job);
-    printf("%-16s%-16s%s\n", policy_names[policy], taken ? "success" : "an error",
-           job.fate);
+    printf("%-17s%-16s%s\n", name, taken ? "success" : "an error", job.fate);
     stage_destroy_pool(pool);
 }
 
@@ -259,8 +272,9 @@ int main(int argc, char **argv)
     overload_loop(EXECUTOR_ABORT);
     overload_loop(EXECUTOR_CALLER_RUNS);
 
-    puts("\n== After shutdown\npolicy          submit returns  the job is");
-    for (int policy = 0; policy_names[policy]; policy++)
-        submit_after_shutdown((enum executor_policy)policy);
+    puts("\n== After shutdown\npolicy           submit returns  the job is");
+    submit_after_shutdown("JDK caller-runs", EXECUTOR_CALLBACK);
+    for (int policy = 0; policy < EXECUTOR_CALLBACK; policy++)
+        submit_after_shutdown(policy_names[policy], (enum executor_policy)policy);
     return 0;
 }

@@ -94,7 +94,7 @@ const char *executor_config_problem(const struct executor_config *config)
         return "the callback policy needs on_reject";
     if (!config->name_prefix || strlen(config->name_prefix) >= EXECUTOR_PREFIX_SIZE)
         return "the name prefix is missing or longer than 47 bytes";
-    if (config->stack_size > 0 && config->stack_size < executor_os_smallest_stack())
+    if (config->stack_size > 0 && config->stack_size < executor__smallest_stack())
         return "the stack size is below PTHREAD_STACK_MIN";
     if (!config->context.capture != !config->context.swap)
         return "context needs both capture and swap";

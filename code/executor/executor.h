@@ -2,16 +2,24 @@
  * and Tomcat's executors. It needs only libc and pthreads. This header is its manual.
  *
  * What it promises:
- *  1. Every task it takes is run, discarded or handed back, exactly once, and counted.
+ *  1. Every task it takes is run, discarded, cancelled, expired or handed back, exactly
+ *     once. Its `done` or its future hears which, and it is counted. Only the two
+ *     discard policies answer a full or closed pool by dropping a task.
  *  2. It refuses nothing for load while running + queued < max_threads +
- *     queue_capacity. A task's slot is free before anyone hears that it has finished.
- *  3. No task waits while a worker stays idle, or while there is no worker.
+ *     queue_capacity. A task's slot is free before anyone hears that it has ended, and
+ *     a cancelled or expired task holds no slot against a live one.
+ *  3. No task waits while a worker is idle, or while there is no worker. A worker
+ *     inside your `done` or a hook is not idle: the pool grows past it as it would
+ *     past a task. It holds no slot, though. So at max_threads the next task is still
+ *     taken, counts as running, and starts when some worker is free.
  *  4. The worker that became idle last is woken first, so the others can time out.
  *  5. A failed malloc or pthread_create is an error return that loses nothing.
  *     Shutdown and destroy allocate nothing.
- *  6. Pools share no state, print nothing and never exit. Every thread is joined.
- *     Time-outs use the monotonic clock.
- *  7. The defaults are bounded. Impossible settings and waits are errors, not hangs.
+ *  6. Pools share no state, print nothing and never exit. Time-outs use the monotonic
+ *     clock. Every thread is joined, and idle ones leave no faster than that, so the
+ *     threads that really exist stay within about twice peak_threads.
+ *  7. The defaults are bounded, and destroy drains. Impossible settings and waits are
+ *     errors, not hangs.
  *  8. A task sees what its submitter wrote before the submit. Its own writes are seen
  *     by its `done`, and after a successful wait for its future or for the pool.
  *
@@ -22,7 +30,7 @@
  *
  * Workers block every signal except faults such as SIGSEGV, so your handlers run on
  * your own threads, and a task that writes to a closed pipe gets EPIPE, not SIGPIPE.
- * A process started by a task inherits that mask.
+ * To start a process from a task, give it an empty mask with POSIX_SPAWN_SETSIGMASK.
  *
  * After fork, the parent's pools carry on. The child has none of their threads: it
  * must not use or destroy them. It may create its own, where libc allows the child of
@@ -56,6 +64,9 @@ extern "C" {
 /* Room for a thread-name prefix and its terminating zero. */
 #define EXECUTOR_PREFIX_SIZE 48
 
+/* A submit can be refused, so the compiler warns if its status is ignored. */
+#define EXECUTOR_MUST_CHECK __attribute__((warn_unused_result))
+
 /* What a call returns. Success is 0. */
 enum executor_status {
     EXECUTOR_OK,
@@ -65,7 +76,7 @@ enum executor_status {
     EXECUTOR_NO_MEMORY,      /* malloc failed */
     EXECUTOR_INVALID,        /* an impossible setting or argument */
     EXECUTOR_TIMED_OUT,      /* the wait ended first; nothing has changed */
-    EXECUTOR_WOULD_DEADLOCK, /* a worker asked to wait for itself */
+    EXECUTOR_WOULD_DEADLOCK, /* a thread asked to wait for itself */
     EXECUTOR_STOPPED,        /* the task was asked to stop */
 };
 
@@ -96,8 +107,8 @@ enum executor_growth {
     EXECUTOR_THREADS_FIRST, /* Tomcat: queue only when there are max_threads */
 };
 
-/* What a submit does when the pool is full. After shutdown, abort and block return
- * EXECUTOR_SHUT_DOWN, the callback is asked, and the other three discard the task. */
+/* What a submit does when the pool is full. After shutdown, the discard policies drop
+ * the new task, the callback is asked, and the others return EXECUTOR_SHUT_DOWN. */
 enum executor_policy {
     EXECUTOR_ABORT,          /* return EXECUTOR_FULL */
     EXECUTOR_CALLER_RUNS,    /* run the task on the submitter, then return 0 */
@@ -144,14 +155,18 @@ struct executor_context {
     void *data;
 };
 
-/* Hears an error that a task returned and no waiter read. It runs on whichever thread
- * lets go of the future last: the worker, or the one in executor_future_release. */
+/* Hears an error that a task returned and no waiter read. It runs inside
+ * executor_future_release or, if the task fails after that, where the task ran. */
 typedef void executor_error_fn(int error, void *data);
 
 /* A pool's settings. Start from executor_defaults(), whose values are in brackets: a
  * zero does not mean "default". Whatever the pointers lead to must outlive the pool and
  * its futures. For a thread per task, set core_threads, queue_capacity and
- * keep_alive_ms to 0 and max_threads to EXECUTOR_UNBOUNDED. */
+ * keep_alive_ms to 0 and max_threads to EXECUTOR_UNBOUNDED.
+ *
+ * max_wait_ms counts from the moment a task is queued. There is no timer: a task that
+ * has waited longer expires when a worker reaches it, or when a submit finds the pool
+ * full and takes its slot. Until then it counts as queued, and can be handed back. */
 struct executor_config {
     size_t core_threads;         /* each task starts a thread up to here [1] */
     size_t max_threads;          /* at least 1, and at least core_threads [8] */
@@ -223,16 +238,16 @@ enum executor_status executor_create(struct executor **pool,
  *   EXECUTOR_NO_THREAD, EXECUTOR_NO_MEMORY   the policy is not asked
  *   EXECUTOR_INVALID    run is NULL
  *
- * If arg needs freeing, use executor_submit. A task that was taken may never run: the
- * discard policies drop tasks, so does caller-runs after shutdown, and
- * executor_shutdown_now hands them back. */
+ * A task that was taken will run, unless you use a discard policy, max_wait_ms or
+ * executor_shutdown_now. If you do, and arg needs freeing, use executor_submit. */
+EXECUTOR_MUST_CHECK
 enum executor_status executor_execute(struct executor *pool, executor_run_fn *run,
                                       void *arg);
 
 /* Like executor_execute, and if it returns 0, done(arg, outcome) is called exactly
- * once, perhaps before it returns. `done` runs on the thread that ran, discarded or
- * handed back the task, and may be NULL. Keep it and on_thread_start short: a worker
- * inside either counts as idle, so the next task may be waiting for it. */
+ * once, perhaps before it returns. `done` may be NULL. It runs on the thread that ran
+ * the task or dropped it, which may be one that is submitting another. */
+EXECUTOR_MUST_CHECK
 enum executor_status executor_submit(struct executor *pool, executor_run_fn *run,
                                      void *arg, executor_done_fn *done);
 
@@ -245,6 +260,7 @@ typedef int executor_call_fn(void *arg, void **value);
  * straight to on_unread_error. A future completes whatever becomes of its task, and
  * stays usable after the pool is destroyed. */
 struct executor_future;
+EXECUTOR_MUST_CHECK
 enum executor_status executor_call(struct executor *pool, executor_call_fn *call,
                                    void *arg, struct executor_future **future);
 
@@ -260,15 +276,14 @@ struct executor_result {
  * once. A time-out of 0 or less only looks, and a stop request does not end the wait. A
  * task that waits for another in the same pool can deadlock it: give each level a pool.
  *   EXECUTOR_TIMED_OUT        the task carries on
- *   EXECUTOR_WOULD_DEADLOCK   a task asked to wait for its own future */
+ *   EXECUTOR_WOULD_DEADLOCK   a task asked to wait for its own future, on any thread */
 enum executor_status executor_future_wait(struct executor_future *future,
                                           int64_t timeout_ms,
                                           struct executor_result *result);
 
-/* Returns true if the task has not run and now never will. Its future is then complete,
- * though it keeps its place in the queue until a worker skips it and counts it as
- * completed. A task that is running is asked to stop instead, and its future completes
- * when it returns, with whatever it returned. */
+/* Returns true if the task has not run and now never will. Its slot is then free and
+ * its future complete. A task that has started is asked to stop instead, and its future
+ * completes when it returns, with whatever it returned. */
 bool executor_future_cancel(struct executor_future *future);
 
 /* Gives up the handle, which no thread may then be using. It neither cancels the task
@@ -277,7 +292,8 @@ void executor_future_release(struct executor_future *future);
 
 /* Waits for a moment at which nothing is running or queued and every worker's `done`
  * has returned. The pool stays open, and may be busy again by the time this returns.
- * It ignores tasks that run on their callers, and fails as executor_await does. */
+ * It ignores what runs inside a submit or a cancel, and fails as executor_await does.
+ */
 enum executor_status executor_wait_idle(struct executor *pool, int64_t timeout_ms);
 
 /* Changes both limits in one step, so their order cannot matter. Raising core starts
@@ -301,8 +317,7 @@ size_t executor_shutdown_now(struct executor *pool, executor_receive_fn *receive
 
 /* Waits until the pool has terminated: it is shut down, and every task, `done` and
  * thread hook has returned. Starts no shutdown. A time-out of 0 or less only looks.
- * What a policy runs or discards inside a submit belongs to that call, and is not
- * waited for.
+ * What runs inside a submit or a cancel belongs to that call, and is not waited for.
  *   EXECUTOR_TIMED_OUT
  *   EXECUTOR_WOULD_DEADLOCK   called by one of this pool's workers, or from a
  *                             callback of this pool's executor_shutdown_now */
@@ -316,8 +331,8 @@ enum executor_status executor_destroy(struct executor *pool);
 
 /* True if the calling task has been asked to stop, by executor_shutdown_now or
  * executor_future_cancel. A long task should look often and return early. Always false
- * on a thread that is not a worker; a task that runs on its caller shares that caller's
- * answer. */
+ * on a thread that is not a worker. A task that runs on its caller also hears a
+ * request made to that caller. */
 bool executor_stop_requested(void);
 
 /* Sleeps, but returns EXECUTOR_STOPPED as soon as the calling task is asked to stop.
@@ -348,9 +363,9 @@ struct executor_stats {
     uint64_t accepted;      /* tasks that the pool took responsibility for */
     uint64_t completed;     /* ran on a worker */
     uint64_t ran_on_caller; /* counted as they start */
-    uint64_t discarded;     /* by a policy, or for one of the next two reasons */
-    uint64_t cancelled;
-    uint64_t expired;
+    uint64_t discarded;     /* by a policy; or cancelled; or expired */
+    uint64_t cancelled;     /* of those discarded */
+    uint64_t expired;       /* of those discarded */
     uint64_t handed_back;
     uint64_t rejected;      /* refused as full or shut down, or passed to on_reject */
     uint64_t found_full;    /* submits that met a full pool, whatever the policy did */

@@ -1,208 +1,220 @@
-/* A future is an ordinary task whose `run` keeps the result and whose `done` announces
- * it. Its progress is one word of flags, each set once, so of two threads that race,
- * exactly one sees the other's flag. A lock is needed only when somebody waits. */
 #include "internal/future.h"
-#include "internal/pool.h"
+#include "internal/frame.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
-enum {
-    STARTED = 1 << 0,   /* a thread has come to run it */
-    CANCELLED = 1 << 1, /* executor_future_cancel was called */
-    PREVENTED = 1 << 2, /* ...in time, so it will never run */
-    COMPLETE = 1 << 3,  /* `done` was called: outcome, error and value are final */
-    WATCHED = 1 << 4,   /* `done` must take the lock, as a thread may be waiting */
-    READ = 1 << 5,      /* its error has reached a waiter */
-};
-
-struct executor_future {
-    _Atomic unsigned char flags;
-    _Atomic unsigned char holders; /* the submitter and the pool */
-    unsigned char outcome;
-    int error;
-    executor_call_fn *call;
-    void *arg_then_value;
-    struct worker *runner; /* NULL unless a worker has started it */
-    struct future_desk *desk;
-};
-
-struct future_desk *executor_desk_create(const struct executor_config *config)
+struct future_group *executor__group_create(struct executor *pool,
+                                            const struct executor_config *config)
 {
-    struct future_desk *desk = malloc(sizeof *desk);
+    struct future_group *group = malloc(sizeof *group);
 
-    if (desk)
-        *desk = (struct future_desk){.holders = 1,
-                                     .lock = PTHREAD_MUTEX_INITIALIZER,
-                                     .clock = config->clock,
-                                     .on_unread_error = config->on_unread_error,
-                                     .error_data = config->error_data};
-    return desk;
+    if (group)
+        *group = (struct future_group){.holders = 1,
+                                       .lock = PTHREAD_MUTEX_INITIALIZER,
+                                       .pool = pool,
+                                       .clock = config->clock,
+                                       .on_unread_error = config->on_unread_error,
+                                       .error_data = config->error_data};
+    return group;
 }
 
-void executor_desk_release(struct future_desk *desk)
+void executor__group_release(struct future_group *group)
 {
-    if (atomic_fetch_sub(&desk->holders, 1) == 1) {
-        pthread_mutex_destroy(&desk->lock);
-        free(desk);
+    if (atomic_fetch_sub(&group->holders, 1) == 1) {
+        pthread_mutex_destroy(&group->lock);
+        free(group);
     }
 }
 
-static void future_free(struct executor_future *future)
+void executor__group_close(struct future_group *group)
 {
-    struct future_desk *desk = future->desk;
+    pthread_mutex_lock(&group->lock);
+    group->pool = NULL;
+    pthread_mutex_unlock(&group->lock);
+    executor__group_release(group);
+}
 
-    if (future->error && !(future->flags & READ)) {
-        desk->unread_errors++;
-        if (desk->on_unread_error)
-            desk->on_unread_error(future->error, desk->error_data);
-    }
+struct executor_future *executor__future_create(struct future_group *group,
+                                                executor_call_fn *call, void *arg,
+                                                bool with_handle)
+{
+    struct executor_future *future = malloc(sizeof *future);
+    unsigned state = FUTURE_HOLDER + (with_handle ? FUTURE_HOLDER : FUTURE_RELEASED);
+
+    if (future)
+        *future = (struct executor_future){
+            .state = state, .call = call, .arg_then_value = arg, .group = group};
+    return future;
+}
+
+void executor__future_free(struct executor_future *future)
+{
+    struct future_group *host = future->host;
+
+    if (host && host != future->group)
+        executor__group_release(host);
+    if (future->state & FUTURE_HOLDS_GROUP)
+        executor__group_release(future->group);
     free(future);
-    executor_desk_release(desk);
+}
+
+/* A sole holder races with nobody, so it can skip the atomic write. */
+void executor__future_let_go(struct executor_future *future)
+{
+    if (future->state / FUTURE_HOLDER == 1 ||
+        atomic_fetch_sub(&future->state, FUTURE_HOLDER) / FUTURE_HOLDER == 1)
+        executor__future_free(future);
+}
+
+void executor__future_hold_group(struct executor_future *future)
+{
+    if (future_set(future, FUTURE_HOLDS_GROUP))
+        future->group->holders++;
+}
+
+static void report_unread(const struct executor_future *future)
+{
+    struct future_group *group = future->group;
+
+    group->unread_errors++;
+    if (group->on_unread_error)
+        group->on_unread_error(future->error, group->error_data);
+}
+
+/* An error is unread if the future has both failed and been released. Whichever of the
+ * two comes second reports it. So a worker knows, before it frees the task's slot,
+ * whether it is about to call the user's hook. */
+static void record_failure(struct executor_future *future)
+{
+    executor__future_hold_group(future);
+    future->group->failed++;
+    if (atomic_fetch_or(&future->state, FUTURE_FAILED) & FUTURE_RELEASED)
+        future_set(future, FUTURE_UNREAD);
 }
 
 void executor_future_release(struct executor_future *future)
 {
-    if (future && atomic_fetch_sub(&future->holders, 1) == 1)
-        future_free(future);
+    if (!future)
+        return;
+    unsigned state = future->state;
+
+    if (!(state & FUTURE_COMPLETE))
+        state = atomic_fetch_or(&future->state, FUTURE_RELEASED);
+    if ((state & FUTURE_FAILED) && !(state & FUTURE_READ))
+        report_unread(future);
+    executor__future_let_go(future);
 }
 
-static void future_run(void *arg)
+void executor__future_run(void *arg)
 {
     struct executor_future *future = arg;
-    struct worker *worker = executor_worker_current();
+    struct frame frame = {current_worker(), future, executor__frame};
     void *value = NULL;
 
-    future->runner = worker;
-    if (atomic_fetch_or(&future->flags, STARTED) & PREVENTED)
+    if (future_decide(future, EXECUTOR_RAN) != EXECUTOR_RAN)
         return;
-
-    /* Under caller-runs this is nested in another task, whose cancel still counts. */
-    bool outermost = worker && !worker->future;
-    if (outermost)
-        worker->future = future;
+    executor__frame = &frame;
     future->error = future->call(future->arg_then_value, &value);
-    if (outermost)
-        worker->future = NULL;
-
+    executor__frame = frame.outer;
     future->arg_then_value = value;
     if (future->error)
-        future->desk->failed++;
+        record_failure(future);
 }
 
-static void future_done(void *arg, enum executor_outcome outcome)
+void executor__future_announce(struct executor_future *future)
+{
+    struct future_group *group = future->group;
+
+    future_set(future, FUTURE_COMPLETE);
+    pthread_mutex_lock(&group->lock);
+    executor__wake_about(&group->waiters, &group->clock, future);
+    pthread_mutex_unlock(&group->lock);
+}
+
+/* If nobody is watching, completes the future and lets go of it in one atomic step. */
+static bool complete_unwatched(struct executor_future *future)
+{
+    unsigned before = future->state;
+
+    while (!(before & FUTURE_WATCHED)) {
+        unsigned after = (before | FUTURE_SLOT_FREED | FUTURE_COMPLETE) - FUTURE_HOLDER;
+
+        if (atomic_compare_exchange_weak(&future->state, &before, after)) {
+            if (after < FUTURE_HOLDER)
+                executor__future_free(future);
+            return true;
+        }
+    }
+    return false;
+}
+
+void executor__future_done(void *arg, enum executor_outcome outcome)
 {
     struct executor_future *future = arg;
-    struct future_desk *desk = future->desk;
 
-    future->outcome = (unsigned char)outcome;
-    if (atomic_fetch_or(&future->flags, COMPLETE) & WATCHED) {
-        pthread_mutex_lock(&desk->lock);
-        waitlist_wake_about(&desk->waiters, &desk->clock, future);
-        pthread_mutex_unlock(&desk->lock);
-    }
-    executor_future_release(future);
+    future_decide(future, outcome);
+    if (future->state & FUTURE_UNREAD)
+        report_unread(future);
+    if (complete_unwatched(future))
+        return;
+    future_set(future, FUTURE_SLOT_FREED);
+    executor__future_hold_group(future); /* the watcher may outlast the pool */
+    executor__future_announce(future);
+    executor__future_let_go(future);
 }
 
-enum executor_status executor_call(struct executor *pool, executor_call_fn *call,
-                                   void *arg, struct executor_future **future)
+bool executor__future_watch(struct executor_future *future)
 {
-    if (future)
-        *future = NULL;
-    if (!call)
-        return EXECUTOR_INVALID;
-
-    struct executor_future *made = malloc(sizeof *made);
-    if (!made)
-        return EXECUTOR_NO_MEMORY;
-    *made = (struct executor_future){.holders = future ? 2 : 1,
-                                     .call = call,
-                                     .arg_then_value = arg,
-                                     .desk = pool->desk};
-    pool->desk->holders++;
-    if (future)
-        *future = made; /* first: once submitted, the task may read or free this */
-
-    enum executor_status status = executor_submit(pool, future_run, made, future_done);
-    if (status != EXECUTOR_OK) {
-        future_free(made);
-        if (future)
-            *future = NULL;
-    }
-    return status;
+    return !(atomic_fetch_or(&future->state, FUTURE_WATCHED) & FUTURE_COMPLETE);
 }
 
-static bool is_settled(unsigned flags)
+static bool running_on_this_thread(const struct executor_future *future)
 {
-    return flags & (COMPLETE | PREVENTED);
+    const struct frame *frame = executor__frame;
+
+    while (frame && frame->future != future)
+        frame = frame->outer;
+    return frame != NULL;
 }
 
-static void wait_until_settled(struct executor_future *future, int64_t timeout_ms)
+static void wait_until_complete(struct executor_future *future, int64_t timeout_ms)
 {
-    struct future_desk *desk = future->desk;
-    struct wait wait = {.deadline = deadline_after(&desk->clock, timeout_ms),
+    struct future_group *group = future->group;
+    struct wait wait = {.deadline = executor__deadline_after(&group->clock, timeout_ms),
                         .subject = future};
     bool in_time = true;
 
-    pthread_mutex_lock(&desk->lock);
-    while (!is_settled(atomic_fetch_or(&future->flags, WATCHED)) && in_time)
-        in_time = waitlist_wait(&desk->waiters, &desk->lock, &desk->clock, &wait);
-    pthread_mutex_unlock(&desk->lock);
+    pthread_mutex_lock(&group->lock);
+    while (!(future->state & FUTURE_COMPLETE) && in_time)
+        in_time = executor__wait(&group->waiters, &group->lock, &group->clock, &wait);
+    pthread_mutex_unlock(&group->lock);
 }
 
 static struct executor_result read_result(struct executor_future *future)
 {
-    if (future->flags & PREVENTED)
-        return (struct executor_result){EXECUTOR_CANCELLED, ECANCELED, NULL};
-    if (future->outcome != EXECUTOR_RAN)
-        return (struct executor_result){future->outcome, ECANCELED, NULL};
+    enum executor_outcome outcome = future_outcome(future->state);
+
+    if (outcome != EXECUTOR_RAN)
+        return (struct executor_result){outcome, ECANCELED, NULL};
     if (future->error)
-        future->flags |= READ;
-    return (struct executor_result){EXECUTOR_RAN, future->error,
-                                    future->arg_then_value};
+        future_set(future, FUTURE_READ);
+    return (struct executor_result){outcome, future->error, future->arg_then_value};
 }
 
 enum executor_status executor_future_wait(struct executor_future *future,
                                           int64_t timeout_ms,
                                           struct executor_result *result)
 {
-    if (!is_settled(future->flags)) {
-        const struct worker *worker = executor_worker_current();
-
-        if (worker && worker->future == future)
+    if (!(future->state & FUTURE_COMPLETE)) {
+        if (running_on_this_thread(future))
             return EXECUTOR_WOULD_DEADLOCK;
-        if (timeout_ms > 0)
-            wait_until_settled(future, timeout_ms);
+        if (timeout_ms > 0 && executor__future_watch(future))
+            wait_until_complete(future, timeout_ms);
     }
-    if (!is_settled(future->flags))
+    if (!(future->state & FUTURE_COMPLETE))
         return EXECUTOR_TIMED_OUT;
     if (result)
         *result = read_result(future);
     return EXECUTOR_OK;
-}
-
-bool executor_future_cancel(struct executor_future *future)
-{
-    struct future_desk *desk = future->desk;
-    unsigned char before = future->flags;
-    unsigned char after;
-
-    pthread_mutex_lock(&desk->lock);
-    do {
-        bool too_late = before & (STARTED | COMPLETE);
-        after = before | CANCELLED | WATCHED | (too_late ? 0 : PREVENTED);
-    } while (!atomic_compare_exchange_weak(&future->flags, &before, after));
-
-    /* WATCHED holds the runner in future_done, so it cannot have retired. */
-    if (after & PREVENTED)
-        waitlist_wake_about(&desk->waiters, &desk->clock, future);
-    else if (!(after & COMPLETE) && future->runner)
-        executor_worker_nudge(future->runner);
-    pthread_mutex_unlock(&desk->lock);
-    return (after & PREVENTED) ||
-           ((after & COMPLETE) && future->outcome != EXECUTOR_RAN);
-}
-
-bool executor_future_is_cancelled(const struct executor_future *future)
-{
-    return future->flags & CANCELLED;
 }

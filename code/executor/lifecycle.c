@@ -1,20 +1,17 @@
 /* Creating, resizing, shutting down and destroying a pool. */
-#include "internal/context.h"
-#include "internal/pool.h"
+#include "internal/worker.h"
 
 #include <errno.h>
 #include <string.h>
-
-static const struct executor_task no_task = {0};
 
 static enum executor_status prestart(struct executor *pool)
 {
     enum executor_status status = EXECUTOR_OK;
 
-    pool_lock(pool);
+    executor__lock(pool);
     while (status == EXECUTOR_OK && pool->load.threads < pool->limits.core)
-        status = executor_worker_start(pool, no_task);
-    pool_unlock(pool);
+        status = executor__start_worker(pool, NULL);
+    executor__unlock(pool);
     return status;
 }
 
@@ -26,14 +23,14 @@ enum executor_status executor_create(struct executor **pool,
         return EXECUTOR_INVALID;
 
     struct executor *made = malloc(sizeof *made);
-    struct future_desk *desk = made ? executor_desk_create(config) : NULL;
-    if (!desk) {
+    struct future_group *futures = made ? executor__group_create(made, config) : NULL;
+    if (!futures) {
         free(made);
         return EXECUTOR_NO_MEMORY;
     }
     *made = (struct executor){
         .config = *config,
-        .desk = desk,
+        .futures = futures,
         .put_lock = PTHREAD_MUTEX_INITIALIZER,
         .take_lock = PTHREAD_MUTEX_INITIALIZER,
         .limits = rules_limits(config),
@@ -53,39 +50,37 @@ enum executor_status executor_create(struct executor **pool,
     return status;
 }
 
-/* Needs both locks. A limit has fallen or shutdown has begun, so idle threads may have
- * to go, and those that stay may now have a keep-alive to watch. */
-static void reconsider_idle_threads(struct executor *pool)
+/* Needs both locks. Counts from the load as it was: a thread that starts in the user's
+ * hook is not yet free, but it is no reason to start another. */
+static enum executor_status start_for_backlog(struct executor *pool)
 {
-    while (rules_idle(pool->load) > 0 &&
-           rules_must_retire(pool->limits, pool->load, pool->shut_down)) {
-        pool->load.threads--;
-        pool->dismissed++;
-    }
-    pool->waking += waitlist_wake_all(&pool->sleepers, &pool->config.clock);
+    enum executor_status status = EXECUTOR_OK;
+
+    for (struct load busy = pool_busy(pool);
+         status == EXECUTOR_OK && rules_start_for_backlog(pool->limits, busy);
+         busy.threads++)
+        status = executor__start_worker(pool, NULL);
+    return status;
 }
 
 enum executor_status executor_resize(struct executor *pool, size_t core_threads,
                                      size_t max_threads)
 {
     struct executor_config wanted = pool->config;
-    enum executor_status status = EXECUTOR_OK;
 
     wanted.core_threads = core_threads;
     wanted.max_threads = max_threads;
     if (executor_config_problem(&wanted))
         return EXECUTOR_INVALID;
 
-    pool_lock(pool);
+    executor__lock(pool);
     bool lowered = core_threads < pool->limits.core || max_threads < pool->load.threads;
-    pool->limits.core = core_threads;
-    pool->limits.max = max_threads;
+    pool->limits = rules_limits(&wanted);
     if (lowered)
-        reconsider_idle_threads(pool);
-    waitlist_wake_all(&pool->submitters, &pool->config.clock);
-    while (status == EXECUTOR_OK && rules_start_for_backlog(pool->limits, pool->load))
-        status = executor_worker_start(pool, no_task);
-    pool_unlock(pool);
+        executor__dismiss_workers(pool);
+    executor__wake_all(&pool->blocked_submitters, &pool->config.clock);
+    enum executor_status status = start_for_backlog(pool);
+    executor__unlock(pool);
     return status;
 }
 
@@ -93,73 +88,88 @@ enum executor_status executor_resize(struct executor *pool, size_t core_threads,
 static void close_to_new_tasks(struct executor *pool)
 {
     pool->shut_down = true;
-    reconsider_idle_threads(pool);
-    waitlist_wake_all(&pool->submitters, &pool->config.clock);
-    pool_announce_if_idle(pool);
+    executor__dismiss_workers(pool);
+    executor__wake_all(&pool->blocked_submitters, &pool->config.clock);
+    executor__announce_if_idle(pool);
 }
 
 void executor_shutdown(struct executor *pool)
 {
-    pool_lock(pool);
+    executor__lock(pool);
     close_to_new_tasks(pool);
-    pool_unlock(pool);
+    executor__unlock(pool);
 }
 
-/* Needs both locks, and releases them around each callback. No worker comes for these
- * tasks meanwhile: they are no longer in flight, so each retires as it finishes. */
+/* Needs both locks. Frees every queued task's slot at once, so that no worker or cancel
+ * takes one while we are handing back another. They stay in the buffer until then. */
+static void claim_queue(struct executor *pool, size_t queued)
+{
+    struct cursor cursor = executor__buffer_newest(&pool->buffer, queued);
+
+    for (size_t i = 0; i < queued; i++)
+        executor__drop(pool, task_future(cursor_next_task(&cursor)),
+                       EXECUTOR_HANDED_BACK);
+    pool->to_hand_back = queued;
+    pool->handing_back = true;
+    pool->stopper = pthread_self();
+}
+
 static void hand_back(struct executor *pool, size_t count, executor_receive_fn *receive,
                       void *data)
 {
-    pool->load.in_flight -= count;
-    pool->totals.handed_back += count;
-    pool->occupants++;
-    pool->handing_back = true;
-    pool->hander = pthread_self();
     for (; count > 0; count--) {
-        struct executor_task task = buffer_remove(&pool->buffer, count);
+        executor__lock(pool);
+        struct executor_task task =
+            executor__buffer_remove(&pool->buffer, pool->to_hand_back--);
+        executor__unlock(pool);
 
-        pool_unlock(pool);
-        if (pool->config.context.capture)
-            task = executor_context_unwrap(task.arg);
+        task = task_unwrap(task);
         if (!task.done && receive)
             receive(task, data);
         task_report(task, EXECUTOR_HANDED_BACK);
-        pool_lock(pool);
     }
+    executor__lock(pool);
     pool->handing_back = false;
-    pool_vacate(pool);
+    executor__announce_if_idle(pool);
+    executor__unlock(pool);
 }
 
 size_t executor_shutdown_now(struct executor *pool, executor_receive_fn *receive,
                              void *data)
 {
-    pool_lock(pool);
+    executor__lock(pool);
     close_to_new_tasks(pool);
     pool->stop_requested = true;
-    waitlist_wake_all(&pool->nappers, &pool->config.clock);
+    executor__wake_all(&pool->sleeping_tasks, &pool->config.clock);
 
     size_t queued = rules_queued(pool->load);
+    uint64_t before = pool->totals.handed_back;
+    if (queued > 0)
+        claim_queue(pool, queued);
+    size_t handed_back = (size_t)(pool->totals.handed_back - before); /* bar cancels */
+    executor__unlock(pool);
+
     if (queued > 0)
         hand_back(pool, queued, receive, data);
-    pool_unlock(pool);
-    return queued;
+    return handed_back;
 }
 
 /* Needs both locks. */
 static bool would_wait_for_itself(const struct executor *pool)
 {
     return on_own_worker(pool) ||
-           (pool->handing_back && pthread_equal(pool->hander, pthread_self()));
+           (pool->handing_back && pthread_equal(pool->stopper, pthread_self()));
 }
 
 /* Waits for the first moment of idleness from now on, or else for termination. */
 static enum executor_status wait_until(struct executor *pool, bool for_idle,
                                        int64_t timeout_ms)
 {
-    struct wait wait = {.deadline = deadline_after(&pool->config.clock, timeout_ms)};
+    struct wait wait = {.deadline =
+                            executor__deadline_after(&pool->config.clock, timeout_ms)};
     bool in_time = timeout_ms > 0;
 
-    pool_lock(pool);
+    executor__lock(pool);
     uint64_t moments_before = pool->idle_moments;
     enum executor_status status =
         would_wait_for_itself(pool) ? EXECUTOR_WOULD_DEADLOCK : EXECUTOR_TIMED_OUT;
@@ -169,11 +179,11 @@ static enum executor_status wait_until(struct executor *pool, bool for_idle,
         if (for_idle ? was_idle : pool_terminated(pool))
             status = EXECUTOR_OK;
         else if (in_time)
-            in_time = pool_wait(pool, &pool->awaiters, &wait);
+            in_time = executor__pool_wait(pool, &pool->awaiters, &wait);
         else
             break;
     }
-    pool_unlock(pool);
+    executor__unlock(pool);
     return status;
 }
 
@@ -195,9 +205,9 @@ enum executor_status executor_destroy(struct executor *pool)
         return EXECUTOR_WOULD_DEADLOCK;
     executor_shutdown(pool);
     executor_await(pool, EXECUTOR_FOREVER);
-    executor_worker_join(pool->last_retired);
-    executor_desk_release(pool->desk);
-    buffer_rewind(&pool->buffer);
+    executor__join_workers(pool->exited);
+    executor__group_close(pool->futures);
+    executor__buffer_compact(&pool->buffer);
     pthread_mutex_destroy(&pool->take_lock);
     pthread_mutex_destroy(&pool->put_lock);
     free(pool);

@@ -3,7 +3,7 @@
 
 struct executor_stats executor_get_stats(struct executor *pool)
 {
-    pool_lock(pool);
+    executor__lock(pool);
     struct executor_stats stats = pool->totals;
     stats.state = pool_terminated(pool) ? EXECUTOR_TERMINATED
                   : pool->shut_down     ? EXECUTOR_DRAINING
@@ -14,10 +14,10 @@ struct executor_stats executor_get_stats(struct executor *pool)
     stats.threads = pool->load.threads;
     stats.running = rules_running(pool->load);
     stats.queued = rules_queued(pool->load);
-    pool_unlock(pool);
+    executor__unlock(pool);
 
-    stats.unread_errors = pool->desk->unread_errors; /* first, so never above failed */
-    stats.failed = pool->desk->failed;
+    stats.unread_errors = pool->futures->unread_errors; /* first, so <= failed */
+    stats.failed = pool->futures->failed;
     stats.accepted = stats.running + stats.queued + stats.completed +
                      stats.ran_on_caller + stats.discarded + stats.handed_back;
     return stats;

@@ -1,51 +1,129 @@
-/* The task's side of a stop request: looking for it, and sleeping until it comes. */
-#include "internal/pool.h"
+/* Stopping one task: cancelling it before it starts, asking it to stop afterwards, and
+ * the task's side of that request. */
+#include "internal/stop.h"
+#include "internal/worker.h"
 
-bool executor_stop_requested(void)
+/* Returns the future's task if it was in the buffer, for the caller to finish with. */
+static struct executor_task withdraw_from(struct executor *pool,
+                                          struct executor_future *future)
 {
-    const struct worker *self = executor_worker_current();
+    struct executor_task task = {0};
 
-    return self && (self->pool->stop_requested ||
-                    (self->future && executor_future_is_cancelled(self->future)));
+    executor__lock(pool);
+    if (future->host == pool->futures &&
+        executor__drop(pool, future, EXECUTOR_CANCELLED)) {
+        if (future->place)
+            task = executor__buffer_erase(&pool->buffer, future);
+        else
+            pool->in_callback++; /* a worker has it in hand, and is busy until it sees
+                                  */
+        executor__announce_if_idle(pool);
+    }
+    executor__unlock(pool);
+    return task;
 }
 
-void executor_worker_nudge(struct worker *worker)
+void executor__withdraw(struct executor_future *future)
+{
+    struct future_group *host = future->host;
+    struct executor_task task = {0};
+
+    if (!host)
+        return;
+    pthread_mutex_lock(&host->lock); /* keeps the pool from being freed */
+    if (host->pool)
+        task = withdraw_from(host->pool, future);
+    pthread_mutex_unlock(&host->lock);
+    task_report(task_unwrap(task), EXECUTOR_CANCELLED);
+}
+
+static void wake_sleeping_task(struct worker *worker)
 {
     struct executor *pool = worker->pool;
 
     pthread_mutex_lock(&pool->put_lock);
-    waitlist_wake_about(&pool->nappers, &pool->config.clock, worker);
+    executor__wake_about(&pool->sleeping_tasks, &pool->config.clock, worker);
     pthread_mutex_unlock(&pool->put_lock);
 }
 
+static void ask_to_stop(struct executor_future *future)
+{
+    pthread_mutex_lock(&future->group->lock);
+    future_set(future, FUTURE_STOP);
+    if (future->sleeper)
+        wake_sleeping_task(future->sleeper);
+    pthread_mutex_unlock(&future->group->lock);
+}
+
+bool executor_future_cancel(struct executor_future *future)
+{
+    if (!executor__future_watch(future))
+        return future_outcome(future->state) != EXECUTOR_RAN;
+    if (future_decide(future, EXECUTOR_CANCELLED) == EXECUTOR_RAN) {
+        ask_to_stop(future);
+        return false;
+    }
+    executor__withdraw(future); /* first, so the slot is free before anyone hears */
+    executor__future_announce(future);
+    return true;
+}
+
+bool executor_stop_requested(void)
+{
+    const struct worker *self = current_worker();
+
+    if (!self)
+        return false;
+    for (const struct frame *frame = executor__frame; frame->future;
+         frame = frame->outer)
+        if (frame->future->state & FUTURE_STOP)
+            return true;
+    return self->pool->stop_requested;
+}
+
+/* Tells each future that this worker is running whom a cancel must wake. */
+static void set_sleeper(struct worker *sleeper)
+{
+    for (const struct frame *frame = executor__frame; frame->future;
+         frame = frame->outer) {
+        pthread_mutex_lock(&frame->future->group->lock);
+        frame->future->sleeper = sleeper;
+        pthread_mutex_unlock(&frame->future->group->lock);
+    }
+}
+
+static void sleep_on_worker(struct worker *self, int64_t duration_ms)
+{
+    struct executor *pool = self->pool;
+    const struct executor_clock *clock = &pool->config.clock;
+    struct wait wait = {.deadline = executor__deadline_after(clock, duration_ms),
+                        .subject = self};
+    bool in_time = duration_ms > 0;
+
+    set_sleeper(self);
+    pthread_mutex_lock(&pool->put_lock);
+    while (!executor_stop_requested() && in_time)
+        in_time = executor__wait(&pool->sleeping_tasks, &pool->put_lock, clock, &wait);
+    pthread_mutex_unlock(&pool->put_lock);
+    set_sleeper(NULL);
+}
+
 /* No pool can ask this thread to stop, so it parks where nobody will unpark it. */
-static void sleep_undisturbed(int64_t duration_ms)
+static void sleep_elsewhere(int64_t duration_ms)
 {
     struct executor_clock clock = executor_system_clock();
-    struct executor_parker alone;
+    struct executor_parker parker;
 
-    sem_init(&alone.permit, 0, 0);
-    clock.park(clock.data, &alone, deadline_after(&clock, duration_ms));
-    sem_destroy(&alone.permit);
+    executor__parker_init(&parker);
+    clock.park(clock.data, &parker, executor__deadline_after(&clock, duration_ms));
+    executor__parker_destroy(&parker);
 }
 
 enum executor_status executor_sleep(int64_t duration_ms)
 {
-    const struct worker *self = executor_worker_current();
-
-    if (!self) {
-        sleep_undisturbed(duration_ms);
-        return EXECUTOR_OK;
-    }
-    struct executor *pool = self->pool;
-    struct wait wait = {.deadline = deadline_after(&pool->config.clock, duration_ms),
-                        .subject = self};
-    bool in_time = duration_ms > 0;
-
-    pthread_mutex_lock(&pool->put_lock);
-    while (!executor_stop_requested() && in_time)
-        in_time =
-            waitlist_wait(&pool->nappers, &pool->put_lock, &pool->config.clock, &wait);
-    pthread_mutex_unlock(&pool->put_lock);
+    if (current_worker())
+        sleep_on_worker(current_worker(), duration_ms);
+    else
+        sleep_elsewhere(duration_ms);
     return executor_stop_requested() ? EXECUTOR_STOPPED : EXECUTOR_OK;
 }

@@ -1,166 +1,270 @@
 /* The way in: ask the rules, and if they refuse, apply the rejection policy. */
-#include "internal/context.h"
-#include "internal/pool.h"
+#include "internal/stop.h"
+#include "internal/worker.h"
 
-/* Needs put_lock. Tasks that have finished unnoticed can only make more room, so if
- * the old count finds a place in the buffer, there is no need to fetch the new one. */
-static enum verdict ask_rules(struct executor *pool)
+/* One submit. It is settled under the lock, and the user's code runs afterwards. */
+struct offer {
+    struct executor_task task;
+    bool buffered; /* so a worker may need waking */
+    struct executor_task
+        left_out; /* this task or an older one, if either got no slot */
+    enum executor_outcome outcome; /* of that one; EXECUTOR_RAN means "run it here" */
+};
+
+static bool is_refusal(enum executor_status status)
 {
-    enum verdict verdict = rules_admit(pool->limits, pool->load);
-
-    if (verdict == VERDICT_IDLE_THREAD || verdict == VERDICT_QUEUE)
-        return verdict;
-    pool_catch_up(pool);
-    return rules_admit(pool->limits, pool->load);
+    return status == EXECUTOR_FULL || status == EXECUTOR_SHUT_DOWN;
 }
 
-/* Needs put_lock. Does what the rules say; sets *buffered if a worker must fetch it. */
-static inline enum executor_status
-admit(struct executor *pool, const struct executor_task *task, bool *buffered)
+static bool tasks_expire(const struct executor *pool)
 {
-    enum executor_status status = EXECUTOR_OK;
+    return pool->config.max_wait_ms != EXECUTOR_FOREVER;
+}
 
-    if (pool->shut_down)
-        return EXECUTOR_SHUT_DOWN;
-    switch (ask_rules(pool)) {
-    case VERDICT_NEW_THREAD:
-        status = executor_worker_start(pool, *task);
-        break;
-    case VERDICT_IDLE_THREAD:
-    case VERDICT_QUEUE:
-        *buffered = buffer_push(&pool->buffer, task);
-        status = *buffered ? EXECUTOR_OK : EXECUTOR_NO_MEMORY;
-        break;
-    case VERDICT_REFUSE:
-        status = EXECUTOR_FULL;
-        break;
+/* Needs put_lock. Tasks that have finished unnoticed can only make more room, so if
+ * the old counts find a place in the buffer, there is no need to fetch new ones. But a
+ * task must not be given a time to expire if a thread is idle. */
+static enum verdict ask_rules(struct executor *pool)
+{
+    enum verdict verdict = rules_admit(pool->limits, pool_busy(pool));
+
+    if (verdict == VERDICT_IDLE_THREAD ||
+        (verdict == VERDICT_QUEUE && !tasks_expire(pool)))
+        return verdict;
+    pool_catch_up(pool);
+    return rules_admit_past(pool->limits, pool->load, pool->in_callback);
+}
+
+/* Needs put_lock. A blocked submitter sleeps until the first waiting task expires, so
+ * it must hear when there starts to be one. */
+static void start_waiting_time(struct executor *pool, struct wrapper *wrapper)
+{
+    wrapper->deadline =
+        executor__deadline_after(&pool->config.clock, pool->config.max_wait_ms);
+    if (rules_queued(pool_busy(pool)) == 0)
+        executor__wake_all(&pool->blocked_submitters, &pool->config.clock);
+}
+
+/* Needs put_lock. A worker may run and free the task before this returns, so a future
+ * learns where it is beforehand. One from another pool is told by offer_passed_on. */
+static inline enum executor_status place(struct executor *pool, struct offer *offer,
+                                         enum verdict verdict)
+{
+    struct executor_future *future = task_future(&offer->task);
+    bool own_future = future && future->group == pool->futures;
+    enum executor_status status;
+
+    if (own_future)
+        atomic_store_explicit(&future->host, pool->futures, memory_order_relaxed);
+    if (verdict == VERDICT_QUEUE && tasks_expire(pool))
+        start_waiting_time(pool, task_wrapper(&offer->task));
+    if (verdict == VERDICT_NEW_THREAD) {
+        status = executor__start_worker(pool, &offer->task);
+    } else {
+        offer->buffered = buffer_push(&pool->buffer, &offer->task);
+        status = offer->buffered ? EXECUTOR_OK : EXECUTOR_NO_MEMORY;
     }
     if (status == EXECUTOR_OK)
         pool->load.in_flight++;
+    else if (own_future)
+        future->host = NULL;
+    return status;
+}
+
+/* Needs put_lock. Does what the rules say. */
+static inline enum executor_status admit(struct executor *pool, struct offer *offer)
+{
+    if (pool->shut_down)
+        return EXECUTOR_SHUT_DOWN;
+    enum verdict verdict = ask_rules(pool);
+    return verdict == VERDICT_REFUSE ? EXECUTOR_FULL : place(pool, offer, verdict);
+}
+
+/* Needs both locks. Queues the task in place of the oldest of the `count` newest. It
+ * goes in first, so that nothing is dropped if there is no memory for it. */
+static enum executor_status displace(struct executor *pool, struct offer *offer,
+                                     size_t count, enum executor_outcome outcome)
+{
+    enum executor_status status = place(pool, offer, VERDICT_QUEUE);
+
+    if (status == EXECUTOR_OK) {
+        offer->left_out = executor__buffer_remove(&pool->buffer, count + 1);
+        offer->outcome = outcome;
+        executor__drop(pool, task_future(&offer->left_out), outcome);
+    }
+    return status;
+}
+
+/* Needs both locks. The time after which the task that has waited longest is expired.
+ */
+static int64_t first_expiry(struct executor *pool)
+{
+    size_t waiting = rules_queued(pool_busy(pool));
+
+    if (!tasks_expire(pool) || waiting == 0)
+        return EXECUTOR_FOREVER;
+    struct cursor cursor = executor__buffer_newest(&pool->buffer, waiting);
+    return task_deadline(cursor_next_task(&cursor));
+}
+
+/* Needs both locks. An expired task holds no slot against a live one. */
+static enum executor_status admit_or_expire(struct executor *pool, struct offer *offer)
+{
+    enum executor_status status = admit(pool, offer);
+
+    if (status == EXECUTOR_FULL && has_passed(&pool->config.clock, first_expiry(pool)))
+        return displace(pool, offer, rules_queued(pool_busy(pool)), EXECUTOR_EXPIRED);
     return status;
 }
 
 /* Needs both locks. Asks the rules again each time a slot may have come free. */
-static enum executor_status
-admit_when_room(struct executor *pool, const struct executor_task *task, bool *buffered)
+static enum executor_status admit_when_room(struct executor *pool, struct offer *offer)
 {
-    struct wait wait = {
-        .deadline = deadline_after(&pool->config.clock, pool->config.block_timeout_ms)};
+    int64_t give_up =
+        executor__deadline_after(&pool->config.clock, pool->config.block_timeout_ms);
+    struct wait wait = {0};
     enum executor_status status = EXECUTOR_FULL;
     bool in_time = true;
 
-    pool->occupants++;
     pool->blocked++;
     while (status == EXECUTOR_FULL && in_time) {
-        in_time = pool_wait(pool, &pool->submitters, &wait);
-        status = admit(pool, task, buffered);
+        int64_t expiry = first_expiry(pool);
+
+        wait.deadline = expiry < give_up ? expiry + 1 : give_up;
+        in_time = executor__pool_wait(pool, &pool->blocked_submitters, &wait) ||
+                  expiry < give_up;
+        status = admit_or_expire(pool, offer);
     }
-    if (status == EXECUTOR_NO_THREAD || status == EXECUTOR_NO_MEMORY)
-        waitlist_wake_oldest(&pool->submitters, &pool->config.clock); /* slot unused */
+    if (status == EXECUTOR_NO_THREAD || status == EXECUTOR_NO_MEMORY) /* slot unused */
+        executor__wake_oldest(&pool->blocked_submitters, &pool->config.clock);
     pool->blocked--;
-    pool_vacate(pool);
+    executor__announce_if_idle(pool);
     return status;
 }
 
-/* Needs both locks. Queues *task and replaces it with the task that waited longest. */
-static bool swap_for_oldest(struct executor *pool, struct executor_task *task)
+/* Needs put_lock. A worker that waited for room in its own pool could wait for ever. */
+static enum rejection ask_policy(const struct executor *pool)
 {
-    if (!buffer_push(&pool->buffer, task))
-        return false;
-    *task = buffer_remove(&pool->buffer, rules_queued(pool->load) + 1);
-    return true;
+    enum rejection rejection =
+        rules_reject(pool->config.policy, pool->load, pool->shut_down);
+
+    if (rejection == REJECTION_WAIT_FOR_ROOM && on_own_worker(pool))
+        return REJECTION_REFUSE;
+    return rejection;
 }
 
-/* Needs put_lock, and a pool that was full a moment ago. Two policies act on the queue,
- * so they hold the workers still and make sure. On EXECUTOR_FULL, *task is the loser.
- */
-static enum executor_status make_room(struct executor *pool, struct executor_task *task,
-                                      bool *buffered)
+/* Needs put_lock, and a pool that was full a moment ago. Looks for a slot in the ways
+ * that act on the queue, which means holding the workers still and asking again. */
+static enum executor_status make_room(struct executor *pool, struct offer *offer)
 {
-    bool block = pool->config.policy == EXECUTOR_BLOCK && !on_own_worker(pool);
-
-    if (!block && pool->config.policy != EXECUTOR_DISCARD_OLDEST)
+    if (!tasks_expire(pool) && ask_policy(pool) != REJECTION_DISCARD_OLDEST &&
+        ask_policy(pool) != REJECTION_WAIT_FOR_ROOM) {
+        pool->totals.found_full++;
         return EXECUTOR_FULL;
-    pool_lock_taking(pool);
-    enum executor_status status = admit(pool, task, buffered);
-    if (status == EXECUTOR_FULL && block)
-        status = admit_when_room(pool, task, buffered);
-    else if (status == EXECUTOR_FULL && !swap_for_oldest(pool, task))
-        status = EXECUTOR_NO_MEMORY;
-    pool_unlock_taking(pool);
+    }
+    executor__lock_take(pool);
+    enum executor_status status = admit_or_expire(pool, offer);
+    if (status == EXECUTOR_FULL) {
+        pool->totals.found_full++;
+        if (ask_policy(pool) == REJECTION_DISCARD_OLDEST)
+            status =
+                displace(pool, offer, rules_queued(pool->load), EXECUTOR_DISCARDED);
+        else if (ask_policy(pool) == REJECTION_WAIT_FOR_ROOM)
+            status = admit_when_room(pool, offer);
+    }
+    executor__unlock_take(pool);
     return status;
 }
 
-/* Needs put_lock, and releases it before any of the user's code runs. */
-static enum executor_status reject(struct executor *pool, struct executor_task task,
+/* Needs put_lock. The task gets no slot, so it is refused, discarded or run here. */
+static enum executor_status reject(struct executor *pool, struct offer *offer,
                                    enum executor_status why)
 {
-    enum executor_policy policy = pool->config.policy;
+    enum rejection rejection = ask_policy(pool);
 
-    if (policy == EXECUTOR_ABORT || policy == EXECUTOR_BLOCK ||
-        policy == EXECUTOR_CALLBACK) {
+    if (rejection == REJECTION_RUN_ON_CALLER) {
+        pool->totals.ran_on_caller++;
+        offer->outcome = EXECUTOR_RAN;
+    } else if (rejection == REJECTION_DISCARD_NEW) {
+        pool->totals.discarded++;
+        offer->outcome = EXECUTOR_DISCARDED;
+    } else {
         pool->totals.rejected++;
-        pthread_mutex_unlock(&pool->put_lock);
         return why;
     }
-    if (policy == EXECUTOR_CALLER_RUNS && why == EXECUTOR_FULL) {
-        pool->totals.ran_on_caller++;
-        pthread_mutex_unlock(&pool->put_lock);
-        task.run(task.arg);
-        task_report(task, EXECUTOR_RAN);
-        return EXECUTOR_OK;
-    }
-    pool->totals.discarded++;
-    pthread_mutex_unlock(&pool->put_lock);
-    task_report(task, EXECUTOR_DISCARDED);
+    offer->left_out = offer->task;
     return EXECUTOR_OK;
 }
 
-static enum executor_status offer(struct executor *pool, struct executor_task *task)
+static enum executor_status offer_task(struct executor *pool, executor_run_fn *run,
+                                       void *arg, executor_done_fn *done)
 {
-    bool buffered = false;
+    struct offer offer = {.task = {run, arg, done}};
 
-    lock_briefly(&pool->put_lock);
-    enum executor_status status = admit(pool, task, &buffered);
-    if (status == EXECUTOR_FULL) {
-        pool->totals.found_full++;
-        status = make_room(pool, task, &buffered);
+    if ((pool->config.context.capture || tasks_expire(pool)) &&
+        executor__wrap(&offer.task, &pool->config.context) != EXECUTOR_OK)
+        return EXECUTOR_NO_MEMORY;
+
+    pool_lock_put(pool);
+    enum executor_status status = admit(pool, &offer);
+    if (status == EXECUTOR_FULL)
+        status = make_room(pool, &offer);
+    if (is_refusal(status))
+        status = reject(pool, &offer, status);
+    pool_unlock_put(pool, offer.buffered);
+
+    if (status != EXECUTOR_OK) {
+        task_unwrap(offer.task);
+    } else if (offer.left_out.run) {
+        if (offer.outcome == EXECUTOR_RAN)
+            offer.left_out.run(offer.left_out.arg);
+        task_report(task_unwrap(offer.left_out), offer.outcome);
     }
-    if (status == EXECUTOR_FULL || status == EXECUTOR_SHUT_DOWN)
-        return reject(pool, *task, status);
-    pool_unlock_and_wake(pool, buffered);
     return status;
 }
 
-static enum executor_status offer_with_context(struct executor *pool,
-                                               const struct executor_task *own)
+static enum executor_status offer_future(struct executor *pool,
+                                         struct executor_future *future)
 {
-    struct executor_task task = *own;
-    enum executor_status status = executor_context_wrap(&pool->config.context, &task);
+    return offer_task(pool, executor__future_run, future, executor__future_done);
+}
 
-    if (status != EXECUTOR_OK)
-        return status;
-    status = offer(pool, &task);
-    if (status != EXECUTOR_OK)
-        executor_context_unwrap(task.arg);
+/* For a future that an on_reject has passed on. Its owner may cancel it at any moment,
+ * and until it has a host, that frees no slot. So we look for a cancel afterwards. */
+static enum executor_status offer_passed_on(struct executor *pool,
+                                            struct executor_future *future)
+{
+    struct future_group *group = pool->futures;
+
+    group->holders++;
+    future->state += FUTURE_HOLDER;
+    enum executor_status status = offer_future(pool, future);
+    if (status == EXECUTOR_OK && group != future->group)
+        future->host = group;
+    else
+        executor__group_release(group);
+    if (status == EXECUTOR_OK &&
+        future_outcome(atomic_fetch_or(&future->state, 0)) == EXECUTOR_CANCELLED)
+        executor__withdraw(future);
+    executor__future_let_go(future);
     return status;
 }
+
+/* A blocked submitter may wake to find the pool destroyed, so the two calls below read
+ * its policy before they make their offer. */
 
 enum executor_status executor_submit(struct executor *pool, executor_run_fn *run,
                                      void *arg, executor_done_fn *done)
 {
-    const struct executor_config *config = &pool->config;
     struct executor_task task = {run, arg, done};
-    bool has_callback = config->policy == EXECUTOR_CALLBACK;
+    bool has_callback = pool->config.policy == EXECUTOR_CALLBACK;
 
     if (!run)
         return EXECUTOR_INVALID;
-    enum executor_status status =
-        config->context.capture ? offer_with_context(pool, &task) : offer(pool, &task);
-
-    /* Asked last, so that it sees the user's own task and not a wrapper. */
-    if (has_callback && (status == EXECUTOR_FULL || status == EXECUTOR_SHUT_DOWN))
-        return config->on_reject(task, status, config->reject_data);
+    enum executor_status status = task_future(&task) ? offer_passed_on(pool, arg)
+                                                     : offer_task(pool, run, arg, done);
+    if (has_callback && is_refusal(status))
+        return pool->config.on_reject(task, status, pool->config.reject_data);
     return status;
 }
 
@@ -168,4 +272,31 @@ enum executor_status executor_execute(struct executor *pool, executor_run_fn *ru
                                       void *arg)
 {
     return executor_submit(pool, run, arg, NULL);
+}
+
+enum executor_status executor_call(struct executor *pool, executor_call_fn *call,
+                                   void *arg, struct executor_future **future)
+{
+    bool has_callback = pool->config.policy == EXECUTOR_CALLBACK;
+    struct executor_future *made =
+        call ? executor__future_create(pool->futures, call, arg, future != NULL) : NULL;
+
+    if (future)
+        *future = made; /* first: once submitted, the task may read or free this */
+    if (!made)
+        return call ? EXECUTOR_NO_MEMORY : EXECUTOR_INVALID;
+
+    enum executor_status status = offer_future(pool, made);
+    if (has_callback && is_refusal(status)) {
+        struct executor_task task = {executor__future_run, made, executor__future_done};
+
+        executor__future_hold_group(made); /* the pool will not wait for this one */
+        status = pool->config.on_reject(task, status, pool->config.reject_data);
+    }
+    if (status != EXECUTOR_OK) {
+        executor__future_free(made);
+        if (future)
+            *future = NULL;
+    }
+    return status;
 }

@@ -1,6 +1,5 @@
 /* The life of a worker: start, take tasks, sleep between them, retire. */
-#include "internal/os.h"
-#include "internal/pool.h"
+#include "internal/worker.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -11,97 +10,196 @@ enum {
     MOST_CLOCK_READS = 200, /* in case the clock is coarse, or frozen by a test */
 };
 
-static _Thread_local struct worker *current_worker;
-
-struct worker *executor_worker_current(void)
+static bool thread_per_task(const struct executor *pool)
 {
-    return current_worker;
+    return pool->config.keep_alive_ms == 0 && pool->limits.max == EXECUTOR_UNBOUNDED;
 }
 
-const char *executor_thread_name(void)
+/* Needs both locks. A thread per task cannot put off leaving, so there the threads that
+ * are on their way out count towards the peak. */
+static void count_retirement(struct executor *pool)
 {
-    return current_worker ? current_worker->name : NULL;
+    pool->load.threads--;
+    pool->leaving++;
+    pool->unjoined++;
+    if (thread_per_task(pool) && pool->leaving > pool->totals.peak_threads)
+        pool->totals.peak_threads = pool->leaving;
 }
 
-/* Needs both locks. Returns false if this worker should retire. */
-static bool wait_for_task(struct executor *pool, struct executor_task *task)
+static void retire(struct worker *self)
 {
+    count_retirement(self->pool);
+    self->retired = true;
+}
+
+void executor__dismiss_workers(struct executor *pool)
+{
+    while (rules_idle(pool_busy(pool)) > 0 &&
+           rules_must_retire(pool->limits, pool_busy(pool), pool->shut_down)) {
+        count_retirement(pool);
+        pool->dismissed++;
+    }
+    executor__wake_idle_workers(pool); /* those that stay may now have a keep-alive */
+}
+
+/* Needs both locks. This is what bounds the threads that really exist. If nobody is
+ * leaving, somebody must, to join the ones that have exited. */
+static bool room_to_retire(const struct executor *pool)
+{
+    return pool->unjoined < pool->totals.peak_threads || pool->leaving == 0;
+}
+
+/* Needs both locks. Sleeps until there is a reason to look at the pool again. Returns
+ * true once the keep-alive has passed. */
+static bool sleep_idle(struct executor *pool, struct wait *wait, bool timed_out)
+{
+    if (!rules_may_time_out(pool->limits, pool_busy(pool))) {
+        wait->deadline = EXECUTOR_FOREVER;
+        timed_out = false;
+    } else if (timed_out) {
+        wait->deadline = EXECUTOR_FOREVER;
+        pool->retirement_put_off = true;
+    } else if (wait->deadline == EXECUTOR_FOREVER) {
+        wait->deadline =
+            executor__deadline_after(&pool->config.clock, pool->config.keep_alive_ms);
+    }
+    executor__buffer_compact(&pool->buffer); /* frees the last block of a burst */
+    if (!executor__pool_wait(pool, &pool->idle_workers, wait))
+        return true;
+    pool->waking--;
+    return timed_out;
+}
+
+/* Needs both locks. Returns when this worker has a task or has retired. */
+static void wait_for_task(struct worker *self)
+{
+    struct executor *pool = self->pool;
     struct wait wait = {.deadline = EXECUTOR_FOREVER};
     bool timed_out = false;
 
-    while (pool->dismissed == 0) {
-        if (buffer_has_task(&pool->buffer)) {
-            *task = buffer_pop(&pool->buffer);
-            return true;
+    while (self->state == WORKER_FREE && !self->retired) {
+        struct load busy = pool_busy(pool);
+
+        if (pool->dismissed > 0) {
+            pool->dismissed--;
+            self->retired = true;
+        } else if (pool_has_task(pool)) {
+            self->task = buffer_pop(&pool->buffer);
+            self->state = WORKER_HAS_TASK;
+        } else if (rules_must_retire(pool->limits, busy, pool->shut_down) ||
+                   (timed_out && rules_may_time_out(pool->limits, busy) &&
+                    room_to_retire(pool))) {
+            retire(self);
+        } else {
+            timed_out = sleep_idle(pool, &wait, timed_out);
         }
-        buffer_rewind(&pool->buffer);
-        if (!rules_may_time_out(pool->limits, pool->load)) {
-            wait.deadline = EXECUTOR_FOREVER;
-        } else if (timed_out) {
-            pool->load.threads--;
-            return false;
-        } else if (wait.deadline == EXECUTOR_FOREVER) {
-            wait.deadline =
-                deadline_after(&pool->config.clock, pool->config.keep_alive_ms);
-        }
-        timed_out = !pool_wait(pool, &pool->sleepers, &wait);
-        if (!timed_out)
-            pool->waking--;
     }
-    pool->dismissed--;
-    return false;
 }
 
-/* Needs both locks. Frees the task's slot; returns false if this worker retires. */
-static bool finish_task(struct executor *pool)
+/* Needs both locks, and a slot that was just freed. A thread per task retires here,
+ * before anyone hears, so that it is never reused. */
+static void retire_if_surplus(struct worker *self)
 {
-    count_up(&pool->finished);
-    pool_catch_up(pool);
-    waitlist_wake_oldest(&pool->submitters, &pool->config.clock);
+    struct executor *pool = self->pool;
 
-    /* A thread per task leaves before anyone hears, so that it is never reused. */
-    bool per_task =
-        pool->config.keep_alive_ms == 0 && pool->limits.max == EXECUTOR_UNBOUNDED;
-    bool retire = rules_must_retire(pool->limits, pool->load, pool->shut_down) ||
-                  (per_task && rules_may_time_out(pool->limits, pool->load));
-    if (retire)
-        pool->load.threads--;
-    return !retire;
+    if (rules_must_retire(pool->limits, pool_busy(pool), pool->shut_down) ||
+        (thread_per_task(pool) && rules_may_time_out(pool->limits, pool_busy(pool))))
+        retire(self);
 }
 
-/* Needs both locks, and releases them. Returns false if there is no next task. */
-static bool take_slowly(struct executor *pool, struct executor_task *task, bool staying)
+/* Frees the task's slot, so that whoever hears of its end can use it, but keeps this
+ * worker counted as busy, so that no task is left to wait for the user's code. */
+static void begin_callbacks(struct worker *self, enum executor_outcome outcome)
 {
-    pool_announce_if_idle(pool);
-    staying = staying && wait_for_task(pool, task);
+    struct executor *pool = self->pool;
 
-    bool task_waits = buffer_has_task(&pool->buffer);
-    pool_unlock_taking(pool);
-    pool_unlock_and_wake(pool, task_waits);
-    return staying;
-}
-
-/* Returns true, holding take_lock alone, if a task is there for the taking. Nobody
- * need be woken for the ones behind it: whoever pushed them has seen to that. */
-static bool lock_if_routine(struct executor *pool)
-{
+    self->state = WORKER_IN_CALLBACK;
     lock_briefly(&pool->take_lock);
-    if (pool->routine && buffer_has_task(&pool->buffer))
-        return true;
+    bool fast =
+        outcome == EXECUTOR_RAN && pool->fast_path && buffer_has_task(&pool->buffer);
+    if (fast)
+        count_up(&pool->finished);
     pthread_mutex_unlock(&pool->take_lock);
-    return false;
+    if (fast)
+        return;
+
+    executor__lock(pool);
+    if (outcome == EXECUTOR_RAN)
+        executor__free_slot(pool, outcome);
+    else if (!executor__drop(pool, task_future(&self->task), outcome))
+        pool->in_callback--; /* the cancel counted us there */
+    retire_if_surplus(self);
+    if (self->retired)
+        pool->reporting++;
+    else
+        pool->in_callback++;
+    executor__unlock(pool);
 }
 
-/* Needs take_lock, and releases it. */
-static bool take_quickly(struct executor *pool, struct executor_task *task)
+static void complete(struct executor_future *future)
 {
-    *task = buffer_pop(&pool->buffer);
-    bool caught_up = buffer_seems_empty(&pool->buffer);
+    executor__future_done(future, EXECUTOR_RAN); /* if it did not, it knows that */
+}
+
+/* The busy path: finishes one task and takes the next under take_lock alone. Nobody
+ * need be woken for the tasks behind it: whoever pushed them has seen to that. */
+static bool take_quickly(struct worker *self)
+{
+    struct executor *pool = self->pool;
+    bool caught_up = false;
+
+    lock_briefly(&pool->take_lock);
+    bool taken = pool->fast_path && !self->retired && buffer_has_task(&pool->buffer);
+    if (taken) {
+        if (self->state == WORKER_HAS_TASK)
+            count_up(&pool->finished);
+        count_up(&pool->came_free);
+        self->task = buffer_pop(&pool->buffer);
+        self->state = WORKER_HAS_TASK;
+        caught_up = buffer_seems_empty(&pool->buffer);
+    }
     pthread_mutex_unlock(&pool->take_lock);
 
     if (caught_up)
-        current_worker->hang_back_until = executor_os_now() + HANG_BACK_NS;
-    return true;
+        self->hang_back_until = executor__now() + HANG_BACK_NS;
+    return taken;
+}
+
+/* Needs both locks. Stops counting this worker as busy. */
+static void come_free(struct worker *self)
+{
+    struct executor *pool = self->pool;
+
+    if (self->state == WORKER_HAS_TASK) {
+        executor__free_slot(pool, EXECUTOR_RAN);
+        retire_if_surplus(self);
+    } else if (self->state == WORKER_IN_CALLBACK && self->retired) {
+        pool->reporting--;
+    } else if (self->state == WORKER_IN_CALLBACK) {
+        pool->in_callback--;
+    }
+    self->state = WORKER_FREE;
+}
+
+/* Every other case. It may sleep, so it completes the last task's future first. */
+static void take_slowly(struct worker *self, struct executor_future *future)
+{
+    struct executor *pool = self->pool;
+
+    if (future) {
+        executor__lock(pool);
+        come_free(self);
+        pool->reporting++;
+        executor__unlock(pool);
+        complete(future);
+    }
+    executor__lock(pool);
+    if (future)
+        pool->reporting--;
+    come_free(self);
+    executor__announce_if_idle(pool);
+    wait_for_task(self);
+    executor__unlock(pool);
 }
 
 /* Each look at the tail pulls a cache line away from the submitter. So a busy worker
@@ -110,78 +208,89 @@ static bool take_quickly(struct executor *pool, struct executor_task *task)
 static void hang_back(struct worker *self)
 {
     for (int looks = 0; self->hang_back_until && looks < MOST_CLOCK_READS; looks++)
-        if (executor_os_now() >= self->hang_back_until)
+        if (executor__now() >= self->hang_back_until)
             break;
     self->hang_back_until = 0;
 }
 
-/* Finishes a task and takes the next in one step. */
-static bool after_plain_task(struct executor *pool, struct executor_task *task)
+/* Runs the task in hand, unless it has expired or was cancelled, and then whatever the
+ * user has asked to have called. Returns the task's future, if that is left to
+ * complete. It comes last: by the time a waiter wakes, this worker is free for its next
+ * task. */
+static struct executor_future *run_task(struct worker *self)
 {
-    if (lock_if_routine(pool)) {
-        count_up(&pool->finished);
-        return take_quickly(pool, task);
-    }
-    pool_lock(pool);
-    return take_slowly(pool, task, finish_task(pool));
-}
+    struct executor_task task = self->task;
+    struct executor_future *future = task_future(&task);
+    const struct wrapper *wrapper = task_wrapper(&task);
+    bool expired = has_passed(&self->pool->config.clock, task_deadline(&task));
+    enum executor_outcome outcome = expired ? EXECUTOR_EXPIRED : EXECUTOR_RAN;
 
-/* Two steps, with `done` between: after the slot is free, so that whoever hears can
- * use it, and before the next task is taken, so that another worker can have that. */
-static bool after_task_with_done(struct executor *pool, struct executor_task *task)
-{
-    bool staying = true;
+    if (future)
+        outcome = future_decide(future, outcome);
+    if (outcome == EXECUTOR_RAN)
+        task.run(task.arg);
+    hang_back(self);
 
-    if (lock_if_routine(pool)) {
-        count_up(&pool->finished);
-        pool->reporting++;
-        pthread_mutex_unlock(&pool->take_lock);
-    } else {
-        pool_lock(pool);
-        staying = finish_task(pool);
-        pool->reporting++;
-        pool_unlock(pool);
-    }
-    task->done(task->arg, EXECUTOR_RAN);
-
-    if (staying && lock_if_routine(pool)) {
-        pool->reporting--;
-        return take_quickly(pool, task);
-    }
-    pool_lock(pool);
-    pool->reporting--;
-    return take_slowly(pool, task, staying);
+    bool user_done =
+        future ? future_will_call_hook(future) : task_inner(&task)->done != NULL;
+    if (user_done || outcome != EXECUTOR_RAN || (wrapper && wrapper->hooks.release))
+        begin_callbacks(self, outcome);
+    task = task_unwrap(task);
+    if (!user_done)
+        return future;
+    task_report(task, outcome);
+    return NULL;
 }
 
 static void run_tasks(struct worker *self)
 {
-    struct executor *pool = self->pool;
-    struct executor_task task = self->first_task;
-    bool working = true;
+    if (self->state != WORKER_HAS_TASK)
+        take_slowly(self, NULL);
+    while (self->state == WORKER_HAS_TASK) {
+        struct executor_future *future = run_task(self);
 
-    if (!task.run) {
-        pool_lock(pool);
-        working = take_slowly(pool, &task, true);
-    }
-    while (working) {
-        task.run(task.arg);
-        hang_back(self);
-        working = task.done ? after_task_with_done(pool, &task)
-                            : after_plain_task(pool, &task);
+        if (!take_quickly(self))
+            take_slowly(self, future);
+        else if (future)
+            complete(future);
     }
 }
 
-/* Each worker joins the one that left before it, so no reaper thread is needed. */
-static void retire(struct worker *self)
+size_t executor__join_workers(struct worker *exited)
+{
+    size_t count = 0;
+
+    for (struct worker *next; exited; exited = next, count++) {
+        next = exited->next_exited;
+        pthread_join(exited->thread, NULL);
+        free(exited);
+    }
+    return count;
+}
+
+/* Each worker joins those that left before it, so no reaper thread is needed. It offers
+ * itself only when it has nothing left to wait for, so joins never form a chain. */
+static void leave(struct worker *self)
 {
     struct executor *pool = self->pool;
 
-    pool_lock(pool);
-    struct worker *previous = pool->last_retired;
-    pool->last_retired = self;
-    pool_vacate(pool);
-    pool_unlock(pool);
-    executor_worker_join(previous);
+    executor__lock(pool);
+    struct worker *earlier = pool->exited;
+    pool->exited = NULL;
+    executor__unlock(pool);
+
+    size_t joined = executor__join_workers(earlier);
+
+    executor__lock(pool);
+    self->next_exited = pool->exited;
+    pool->exited = self;
+    pool->unjoined -= joined;
+    pool->leaving--;
+    if (pool->retirement_put_off)
+        executor__wake_idle_workers(pool);
+    pool->retirement_put_off = false;
+    executor__announce_if_idle(pool);
+    executor__unlock(pool);
 }
 
 static void take_name(struct worker *self)
@@ -191,7 +300,12 @@ static void take_name(struct worker *self)
 
     snprintf(number, sizeof number, "%" PRIu64, self->number);
     snprintf(self->name, sizeof self->name, "%s%s", prefix, number);
-    executor_os_name_thread(prefix, number);
+    executor__name_thread(prefix, number);
+}
+
+const char *executor_thread_name(void)
+{
+    return current_worker() ? current_worker()->name : NULL;
 }
 
 static void *worker_main(void *arg)
@@ -199,45 +313,44 @@ static void *worker_main(void *arg)
     struct worker *self = arg;
     const struct executor_config *config = &self->pool->config;
 
-    current_worker = self;
+    executor__frame = &self->frame;
     take_name(self);
     if (config->on_thread_start)
         config->on_thread_start(config->thread_data);
     run_tasks(self);
     if (config->on_thread_stop)
         config->on_thread_stop(config->thread_data);
-    retire(self);
+    leave(self);
     return NULL;
 }
 
-enum executor_status executor_worker_start(struct executor *pool,
-                                           struct executor_task first_task)
+enum executor_status executor__start_worker(struct executor *pool,
+                                            const struct executor_task *first_task)
 {
     struct worker *worker = malloc(sizeof *worker);
+    bool starts_in_hook = !first_task && pool->config.on_thread_start;
 
     if (!worker)
         return EXECUTOR_NO_MEMORY;
-    *worker = (struct worker){.pool = pool,
-                              .number = pool->totals.threads_started + 1,
-                              .first_task = first_task};
-    int error = executor_os_start_thread(&worker->thread, pool->config.stack_size,
-                                         worker_main, worker);
+    *worker =
+        (struct worker){.pool = pool,
+                        .frame = {.worker = worker},
+                        .state = starts_in_hook ? WORKER_IN_CALLBACK : WORKER_FREE,
+                        .number = pool->totals.threads_started + 1};
+    if (first_task) {
+        worker->state = WORKER_HAS_TASK;
+        worker->task = *first_task;
+    }
+    int error = executor__start_thread(&worker->thread, pool->config.stack_size,
+                                       worker_main, worker);
     if (error) {
         free(worker);
         errno = error;
         return EXECUTOR_NO_THREAD;
     }
-    pool->occupants++;
+    pool->in_callback += starts_in_hook;
     pool->totals.threads_started++;
     if (++pool->load.threads > pool->totals.peak_threads)
         pool->totals.peak_threads = pool->load.threads;
     return EXECUTOR_OK;
-}
-
-void executor_worker_join(struct worker *worker)
-{
-    if (worker) {
-        pthread_join(worker->thread, NULL);
-        free(worker);
-    }
 }

@@ -25,25 +25,208 @@ TEST(shutdown_now_wakes_the_waiters_of_queued_tasks_only)
     future_jobs_end(pool, tasks, 2);
 }
 
-TEST(a_task_cancelled_in_the_queue_never_runs_but_keeps_its_place)
+static void count_release(void *context, void *tally)
 {
-    struct executor *pool = stage_create_pool(queue_first_pool(1, 1, 1));
+    (void)context;
+    tally_add(tally);
+}
+
+TEST(a_cancel_frees_the_slot_and_the_context_at_once)
+{
+    for (size_t with_context = 0; with_context <= 1; with_context++) {
+        struct executor_config config = queue_first_pool(1, 1, 1);
+        struct future_job tasks[3] = {[2].job.gate = {true}};
+        struct tally releases = {0};
+
+        if (with_context)
+            config.context = empty_context(count_release, &releases);
+        struct executor *pool = stage_create_pool(config);
+        future_jobs_submit(pool, tasks, 2);
+        struct waiter waiter = waiter_for(&tasks[1], EXECUTOR_FOREVER);
+        call_start(&waiter.call);
+        assert_true(executor_future_cancel(tasks[1].future));
+        assert_load(pool, 1, 1, 0);
+        assert_int_equal(tally_read(&releases), with_context);
+        future_jobs_submit(pool, &tasks[2], 1);
+        assert_returned(&waiter.call, EXECUTOR_OK);
+        future_job_finish(&tasks[0]);
+        assert_true(executor_future_cancel(tasks[1].future));
+        assert_result(&tasks[1], EXECUTOR_CANCELLED);
+        assert_stat(pool, completed, 2);
+        assert_stat(pool, cancelled, 1);
+        assert_stat(pool, discarded, 1);
+        assert_false(tasks[0].saw_stop);
+        future_jobs_end(pool, tasks, 3);
+    }
+}
+
+TEST(cancels_leave_the_other_tasks_in_order)
+{
+    static struct future_job tasks[1500];
+    struct executor *pool = stage_create_pool(queue_first_pool(1, 1, COUNT_OF(tasks)));
+
+    future_jobs_submit(pool, tasks, COUNT_OF(tasks));
+    for (size_t step = 1; step < COUNT_OF(tasks); step++) {
+        size_t i = step * 7 % COUNT_OF(tasks); /* each once, in a scattered order */
+
+        if (i % 10 != 0)
+            assert_true(executor_future_cancel(tasks[i].future));
+    }
+    assert_load(pool, 1, 1, COUNT_OF(tasks) / 10 - 1);
+    for (size_t i = 0; i < COUNT_OF(tasks); i += 10) {
+        assert_int_equal(tally_read(&tasks[i].job.starts), 1);
+        future_job_finish(&tasks[i]);
+        assert_result(&tasks[i + 1], EXECUTOR_CANCELLED);
+    }
+    future_jobs_end(pool, tasks, COUNT_OF(tasks));
+}
+
+TEST(discard_oldest_drops_no_live_task_for_a_cancelled_one)
+{
+    struct executor_config config = queue_first_pool(1, 1, 2);
+    struct future_job tasks[5] = {0};
+
+    config.policy = EXECUTOR_DISCARD_OLDEST;
+    struct executor *pool = stage_create_pool(config);
+    future_jobs_submit(pool, tasks, 3);
+    assert_true(executor_future_cancel(tasks[2].future));
+    future_jobs_submit(pool, &tasks[3], 1);
+    assert_pending(&tasks[1]);
+    future_jobs_submit(pool, &tasks[4], 1);
+    assert_result(&tasks[1], EXECUTOR_DISCARDED);
+    assert_int_equal(executor_shutdown_now(pool, NULL, NULL), 2);
+    future_jobs_end(pool, tasks, 5);
+}
+
+TEST(a_cancel_lets_a_blocked_submitter_in)
+{
+    struct executor_config config = queue_first_pool(1, 1, 1);
+    struct future_job tasks[2] = {0};
+
+    config.policy = EXECUTOR_BLOCK;
+    struct executor *pool = stage_create_pool(config);
+    struct call blocked = {.make = call_submit, .pool = pool, .job.gate = {true}};
+    future_jobs_submit(pool, tasks, 2);
+    call_start(&blocked);
+    assert_true(executor_future_cancel(tasks[1].future));
+    stage_settle();
+    assert_returned(&blocked, EXECUTOR_OK);
+    future_jobs_end(pool, tasks, 2);
+}
+
+TEST(a_cancel_frees_the_slot_of_a_task_whose_thread_is_still_starting)
+{
+    struct executor_config config = queue_first_pool(1, 1, 0);
+    struct future_job task = {0};
+    struct job next = {.gate = {true}};
+    struct gate in_hook = {0};
+
+    config.on_thread_start = wait_at_gate;
+    config.thread_data = &in_hook;
+    struct executor *pool = plain_pool(config);
+    future_jobs_submit(pool, &task, 1);
+    assert_true(executor_future_cancel(task.future));
+    assert_result(&task, EXECUTOR_CANCELLED);
+    jobs_submit(pool, &next, 1);
+    gate_open(&in_hook);
+    assert_ok(executor_wait_idle(pool, EXECUTOR_FOREVER));
+    assert_stat(pool, completed, 1);
+    assert_stat(pool, cancelled, 1);
+    assert_ok(executor_destroy(pool));
+    assert_result(&task, EXECUTOR_CANCELLED);
+    executor_future_release(task.future);
+}
+
+TEST(a_pool_whose_last_task_is_cancelled_is_idle_and_can_terminate)
+{
+    for (int shut_down = 0; shut_down <= 1; shut_down++) {
+        struct slow_waking waking = {0};
+        struct executor *pool = slow_waking_pool(queue_first_pool(1, 1, 0), &waking);
+        struct future_job task = {0};
+
+        future_jobs_submit(pool, &task, 1);
+        if (shut_down)
+            executor_shutdown(pool);
+        assert_true(executor_future_cancel(task.future));
+        assert_ok(executor_wait_idle(pool, 0));
+        gate_open(&waking.gate);
+        assert_ok(executor_destroy(pool));
+        assert_true(executor_future_cancel(task.future));
+        executor_future_release(task.future);
+    }
+}
+
+static void cancel_when_done(void *task, enum executor_outcome outcome)
+{
+    (void)outcome;
+    executor_future_cancel(((struct future_job *)task)->future);
+}
+
+TEST(a_cancel_during_a_hand_back_counts_the_task_once)
+{
+    struct executor *pool = stage_create_pool(queue_first_pool(1, 1, 2));
+    struct future_job tasks[2] = {0};
+
+    future_jobs_submit(pool, tasks, 1);
+    assert_ok(executor_submit(pool, do_nothing, &tasks[1], cancel_when_done));
+    future_jobs_submit(pool, &tasks[1], 1);
+    assert_int_equal(executor_shutdown_now(pool, NULL, NULL), 2);
+    assert_result(&tasks[1], EXECUTOR_HANDED_BACK);
+    assert_stat(pool, accepted, 3);
+    future_jobs_end(pool, tasks, 2);
+}
+
+/* A pool that refuses everything, and has this on_reject. */
+static struct executor *closed_pool(executor_reject_fn *on_reject, void *data)
+{
+    struct executor_config config = executor_defaults();
+
+    config.policy = EXECUTOR_CALLBACK;
+    config.on_reject = on_reject;
+    config.reject_data = data;
+    struct executor *pool = stage_create_pool(config);
+    executor_shutdown(pool);
+    return pool;
+}
+
+TEST(a_cancel_frees_the_slot_in_the_pool_that_a_future_was_passed_to)
+{
+    struct executor *spare = stage_create_pool(queue_first_pool(1, 1, 1));
+    struct executor *pool = closed_pool(forward, spare);
     struct future_job tasks[2] = {0};
 
     future_jobs_submit(pool, tasks, 2);
-    struct waiter waiter = waiter_for(&tasks[1], EXECUTOR_FOREVER);
-    call_start(&waiter.call);
+    stage_destroy_pool(pool);
     assert_true(executor_future_cancel(tasks[1].future));
-    stage_settle();
-    assert_returned(&waiter.call, EXECUTOR_OK);
+    assert_load(spare, 1, 1, 0);
+    assert_stat(spare, cancelled, 1);
     assert_result(&tasks[1], EXECUTOR_CANCELLED);
-    assert_call_refused(pool, return_nothing, EXECUTOR_FULL);
-    future_job_finish(&tasks[0]);
-    assert_stat(pool, completed, 2);
+    future_jobs_end(spare, tasks, 2);
+}
+
+static enum executor_status keep(struct executor_task task, enum executor_status why,
+                                 void *kept)
+{
+    (void)why;
+    *(struct executor_task *)kept = task;
+    return EXECUTOR_OK;
+}
+
+TEST(a_future_that_is_cancelled_before_it_is_passed_on_takes_no_slot)
+{
+    struct executor *spare = stage_create_pool(queue_first_pool(1, 1, 1));
+    struct executor_task kept;
+    struct executor *pool = closed_pool(keep, &kept);
+    struct future_job tasks[2] = {0};
+
+    future_jobs_submit(spare, tasks, 1);
+    future_jobs_submit(pool, &tasks[1], 1);
+    stage_destroy_pool(pool);
     assert_true(executor_future_cancel(tasks[1].future));
     assert_result(&tasks[1], EXECUTOR_CANCELLED);
-    assert_false(tasks[0].saw_stop);
-    future_jobs_end(pool, tasks, 2);
+    assert_ok(forward(kept, EXECUTOR_FULL, spare));
+    assert_load(spare, 1, 1, 0);
+    future_jobs_end(spare, tasks, 2);
 }
 
 TEST(a_running_task_is_asked_to_stop_and_the_next_is_not)
@@ -91,7 +274,15 @@ int main(void)
 {
     const struct CMUnitTest cancelling[] = {
         WATCHED(shutdown_now_wakes_the_waiters_of_queued_tasks_only),
-        WATCHED(a_task_cancelled_in_the_queue_never_runs_but_keeps_its_place),
+        WATCHED(a_cancel_frees_the_slot_and_the_context_at_once),
+        WATCHED(cancels_leave_the_other_tasks_in_order),
+        WATCHED(discard_oldest_drops_no_live_task_for_a_cancelled_one),
+        WATCHED(a_cancel_lets_a_blocked_submitter_in),
+        WATCHED(a_cancel_frees_the_slot_of_a_task_whose_thread_is_still_starting),
+        WATCHED(a_pool_whose_last_task_is_cancelled_is_idle_and_can_terminate),
+        WATCHED(a_cancel_during_a_hand_back_counts_the_task_once),
+        WATCHED(a_cancel_frees_the_slot_in_the_pool_that_a_future_was_passed_to),
+        WATCHED(a_future_that_is_cancelled_before_it_is_passed_on_takes_no_slot),
         WATCHED(a_running_task_is_asked_to_stop_and_the_next_is_not),
         WATCHED(a_cancel_ends_that_tasks_sleep_and_no_other),
     };

@@ -90,8 +90,12 @@ TEST(a_future_completes_under_every_policy_that_takes_the_task)
         call_start(&waiter.call);
         future_jobs_submit(pool, &tasks[2], 1);
         executor_shutdown(pool);
-        future_jobs_submit(pool, &tasks[3], 1);
-        assert_result(&tasks[3], EXECUTOR_DISCARDED);
+        if (config.policy == EXECUTOR_CALLER_RUNS) {
+            assert_call_refused(pool, return_nothing, EXECUTOR_SHUT_DOWN);
+        } else {
+            future_jobs_submit(pool, &tasks[3], 1);
+            assert_result(&tasks[3], EXECUTOR_DISCARDED);
+        }
         future_job_finish(&tasks[0]);
         assert_returned(&waiter.call, EXECUTOR_OK);
         assert_result(&tasks[1], overflows[i].second);
@@ -122,13 +126,6 @@ TEST(a_blocked_call_goes_in_when_there_is_room)
     assert_returned(&call, EXECUTOR_OK);
     assert_stat(call.pool, completed, 2);
     future_jobs_end(call.pool, &task, 1);
-}
-
-static enum executor_status forward(struct executor_task task, enum executor_status why,
-                                    void *pool)
-{
-    (void)why;
-    return executor_submit(pool, task.run, task.arg, task.done);
 }
 
 TEST(a_future_follows_its_task_to_another_pool_and_outlives_both)

@@ -135,7 +135,7 @@ TEST(workers_that_are_still_waking_cause_no_refusal_and_no_growth)
     assert_burst_fits(threads_first_pool(3, 5, 2));
 }
 
-TEST(a_slot_is_free_and_its_worker_idle_before_done_is_called)
+TEST(a_slot_is_free_before_done_is_called)
 {
     struct executor *pool = stage_create_pool(queue_first_pool(1, 1, 0));
     struct gate in_done = {0};
@@ -250,7 +250,7 @@ int main(void)
         WATCHED(thread_per_task_never_reuses_a_thread),
         WATCHED(queues_of_many_lengths_run_in_order_on_one_pool),
         WATCHED(workers_that_are_still_waking_cause_no_refusal_and_no_growth),
-        WATCHED(a_slot_is_free_and_its_worker_idle_before_done_is_called),
+        WATCHED(a_slot_is_free_before_done_is_called),
         WATCHED(a_slow_done_holds_up_no_task_while_another_worker_sleeps),
         WATCHED(with_no_keep_alive_a_thread_retires_in_the_step_that_finishes_its_task),
         WATCHED(one_task_at_a_time_is_never_refused_by_a_hand_off),

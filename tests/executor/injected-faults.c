@@ -96,7 +96,7 @@ static enum executor_outcome outcome_of(struct entry *entry)
 static void stop_and_audit(struct executor *pool, size_t tasks)
 {
     size_t allocations = usage_now().allocations;
-    size_t ended[EXECUTOR_CANCELLED + 1] = {0};
+    size_t ended[EXECUTOR_EXPIRED + 1] = {0};
 
     if (stop_now)
         executor_shutdown_now(pool, NULL, NULL);
@@ -285,6 +285,26 @@ TEST(futures_and_context_are_let_go_whichever_step_fails)
     fail_each_call(play, life);
 }
 
+TEST(submitting_and_cancelling_behind_a_stalled_worker_needs_little_memory)
+{
+    struct job stalled[2] = {0};
+
+    inject(EXECUTOR_OK, 0, false);
+    struct executor *pool = plain_pool(queue_first_pool(1, 1, 2));
+    jobs_submit(pool, stalled, 2);
+    for (int i = 0; i < 100000; i++) {
+        struct executor_future *future;
+
+        assert_ok(executor_call(pool, job_call, NULL, &future));
+        assert_true(executor_future_cancel(future));
+        executor_future_release(future);
+        assert_in_range(usage_now().blocks_held, 3, 5); /* pool, group and worker */
+    }
+    jobs_release(stalled, 2);
+    assert_ok(executor_destroy(pool));
+    assert_int_equal(usage_now().blocks_held, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest faults[] = {
@@ -295,6 +315,7 @@ int main(void)
         WATCHED(a_blocked_submitter_that_fails_strands_no_other),
         WATCHED(a_resize_that_cannot_start_threads_leaves_the_tasks_queued),
         WATCHED(futures_and_context_are_let_go_whichever_step_fails),
+        WATCHED(submitting_and_cancelling_behind_a_stalled_worker_needs_little_memory),
     };
 
     return run_pool_tests(faults);

@@ -134,10 +134,10 @@ TEST(discard_oldest_spares_tasks_whose_workers_are_still_waking)
     }
 }
 
-TEST(after_shutdown_abort_and_block_refuse_and_the_others_discard)
+TEST(after_shutdown_only_the_discard_policies_return_success)
 {
     for (unsigned policy = EXECUTOR_ABORT; policy <= EXECUTOR_BLOCK; policy++) {
-        bool refuses = policy == EXECUTOR_ABORT || policy == EXECUTOR_BLOCK;
+        bool refuses = policy != EXECUTOR_DISCARD && policy != EXECUTOR_DISCARD_OLDEST;
         struct full_pool full;
         struct executor *pool = fill(&full, with_policy(policy));
         struct job late = {.gate.open = true};
@@ -369,7 +369,7 @@ int main(void)
         WATCHED(discard_drops_the_new_task),
         WATCHED(discard_oldest_drops_the_head_and_queues_at_the_tail),
         WATCHED(discard_oldest_spares_tasks_whose_workers_are_still_waking),
-        WATCHED(after_shutdown_abort_and_block_refuse_and_the_others_discard),
+        WATCHED(after_shutdown_only_the_discard_policies_return_success),
         WATCHED(block_lets_one_submitter_in_for_each_free_slot),
         WATCHED(block_ends_at_its_time_out_even_if_woken_on_the_way),
         WATCHED(block_with_no_time_to_wait_refuses_at_once),

@@ -154,6 +154,36 @@ PROPERTY(a_backlog_gets_a_thread_for_each_task_up_to_core)
     return rules_start_for_backlog(s.limits, s.load) == (s.load.threads < wanted);
 }
 
+PROPERTY(a_callback_is_passed_like_a_task_but_causes_no_refusal)
+{
+    for (size_t callbacks = 0; callbacks <= s.load.threads; callbacks++) {
+        struct load busy = {s.load.threads, s.load.in_flight + callbacks};
+        enum verdict past_tasks = rules_admit(s.limits, busy);
+        enum verdict verdict = rules_admit_past(s.limits, s.load, callbacks);
+
+        if ((verdict == VERDICT_REFUSE) != (s.verdict == VERDICT_REFUSE) ||
+            (past_tasks != VERDICT_REFUSE && verdict != past_tasks))
+            return false;
+    }
+    return true;
+}
+
+PROPERTY(only_the_discard_policies_drop_and_a_closed_pool_only_drops_or_refuses)
+{
+    for (unsigned policy = EXECUTOR_ABORT; policy <= EXECUTOR_CALLBACK; policy++) {
+        bool discards = policy == EXECUTOR_DISCARD || policy == EXECUTOR_DISCARD_OLDEST;
+        enum rejection open = rules_reject(policy, s.load, false);
+        bool oldest = open == REJECTION_DISCARD_OLDEST;
+
+        if (rules_reject(policy, s.load, true) !=
+                (discards ? REJECTION_DISCARD_NEW : REJECTION_REFUSE) ||
+            (oldest || open == REJECTION_DISCARD_NEW) != discards ||
+            (oldest && s.waiting == 0))
+            return false;
+    }
+    return true;
+}
+
 int main(void)
 {
     const struct CMUnitTest rules[] = {
@@ -169,6 +199,8 @@ int main(void)
         WATCHED(an_open_pool_retires_only_what_is_above_max),
         WATCHED(a_closed_pool_keeps_a_thread_for_each_task_up_to_max),
         WATCHED(a_backlog_gets_a_thread_for_each_task_up_to_core),
+        WATCHED(a_callback_is_passed_like_a_task_but_causes_no_refusal),
+        WATCHED(only_the_discard_policies_drop_and_a_closed_pool_only_drops_or_refuses),
     };
     return cmocka_run_group_tests(rules, NULL, NULL);
 }

@@ -211,6 +211,15 @@ TEST(every_status_has_a_phrase_of_its_own)
                                     executor_strerror(other));
 }
 
+TEST(the_version_string_matches_its_numbers)
+{
+    char version[32];
+
+    snprintf(version, sizeof version, "%d.%d.%d", EXECUTOR_VERSION_MAJOR,
+             EXECUTOR_VERSION_MINOR, EXECUTOR_VERSION_PATCH);
+    assert_string_equal(version, EXECUTOR_VERSION_STRING);
+}
+
 int main(void)
 {
     const struct CMUnitTest settings[] = {
@@ -225,6 +234,7 @@ int main(void)
         WATCHED(a_task_without_a_function_is_refused),
         WATCHED(a_stack_that_cannot_exist_is_an_error_and_not_a_rejection),
         WATCHED(every_status_has_a_phrase_of_its_own),
+        WATCHED(the_version_string_matches_its_numbers),
     };
     return run_pool_tests(settings);
 }

@@ -73,3 +73,28 @@ void assert_call_refused(struct executor *pool, executor_call_fn *call,
     assert_null(future);
     executor_future_release(future);
 }
+
+static bool capture_nothing(void **context, void *unused)
+{
+    (void)unused;
+    *context = NULL;
+    return true;
+}
+
+static void *swap_nothing(void *context, void *unused)
+{
+    (void)unused;
+    return context;
+}
+
+struct executor_context empty_context(void (*release)(void *, void *), void *data)
+{
+    return (struct executor_context){capture_nothing, swap_nothing, release, data};
+}
+
+enum executor_status forward(struct executor_task task, enum executor_status why,
+                             void *pool)
+{
+    (void)why;
+    return executor_submit(pool, task.run, task.arg, task.done);
+}

@@ -24,6 +24,13 @@ int future_job_run(void *arg, void **value);
 /* Succeeds, provided that its value starts as NULL. */
 int return_nothing(void *unused, void **value);
 
+/* Context hooks that carry nothing, and call `release`. */
+struct executor_context empty_context(void (*release)(void *, void *), void *data);
+
+/* An on_reject that passes the task to the pool in its data. */
+enum executor_status forward(struct executor_task task, enum executor_status why,
+                             void *pool);
+
 /* Each of these settles the stage. */
 void future_jobs_submit(struct executor *pool, struct future_job *tasks, size_t count);
 void future_job_finish(struct future_job *task);

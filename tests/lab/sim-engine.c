@@ -169,7 +169,7 @@ static void assert_same_as_executor(struct executor_config settings, uint64_t se
 
         stage_advance(began + time / SIM_MS - stage_now_ms());
         tasks[i] = (struct real_task){script[i], stage_now_ms(), -1};
-        executor_execute(pool, run_real_task, &tasks[i]);
+        assert_true(executor_execute(pool, run_real_task, &tasks[i]) <= EXECUTOR_FULL);
         stage_settle();
         if (i + 1 < SCRIPT_LENGTH && script[i + 1].time == time)
             continue;

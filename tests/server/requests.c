@@ -205,7 +205,7 @@ TEST(a_queued_request_can_leave_or_time_out)
         fake_server_open(jdk_pool(1, 1, 2), service_defaults());
     struct gate stuck = {0};
 
-    executor_execute(server->pool, wait_at_gate, &stuck);
+    assert_int_equal(executor_execute(server->pool, wait_at_gate, &stuck), EXECUTOR_OK);
     struct fake_client *leaver = fake_request(server, "GET /work?ms=1");
     fake_server_advance(server, 2000);
     struct fake_client *stayer = fake_request(server, "GET /events");

@@ -1,12 +1,14 @@
 /* Tasks on their way to a worker, first in, first out, in linked blocks that are freed
  * as they drain. One thread may push while another pops; the pool has a lock for each
- * end. The ends meet only in `pushed`, which is stored after the task it counts. */
+ * end. The ends meet only in `pushed`, which is stored after the task it counts.
+ *
+ * A cancelled task leaves a hole, whose `run` is NULL. So that a cancel can find its
+ * task, a future always knows its place in the buffer. */
 #ifndef EXECUTOR_BUFFER_H
 #define EXECUTOR_BUFFER_H
 
-#include "../executor.h"
+#include "task.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 
 enum {
@@ -30,8 +32,9 @@ struct buffer {
     atomic_size_t pushed;
     char gap_2[CACHE_GAP];
     struct cursor head;
-    size_t popped;
-    size_t seen; /* `pushed`, as the head last read it */
+    size_t popped; /* tasks that have left, by any route */
+    size_t seen;   /* `pushed`, as the head last read it */
+    size_t holes;
     char gap_3[CACHE_GAP];
     struct block home; /* used first, so that a short queue allocates nothing */
     char gap_4[CACHE_GAP];
@@ -50,7 +53,13 @@ static inline void buffer_init(struct buffer *buffer)
     buffer->head = buffer->tail = (struct cursor){&buffer->home, 0};
 }
 
-/* Returns the task at the cursor and steps past it. */
+static inline void buffer_free_block(struct buffer *buffer, struct block *block)
+{
+    if (block != &buffer->home)
+        free(block);
+}
+
+/* Returns the place at the cursor and steps past it. */
 static inline struct executor_task *cursor_next(struct cursor *cursor)
 {
     if (cursor->index == BLOCK_TASKS)
@@ -58,6 +67,26 @@ static inline struct executor_task *cursor_next(struct cursor *cursor)
     return &cursor->block->tasks[cursor->index++];
 }
 
+/* The same, but passes over holes. There must be a task ahead. */
+static inline struct executor_task *cursor_next_task(struct cursor *cursor)
+{
+    struct executor_task *place = cursor_next(cursor);
+
+    while (!place->run)
+        place = cursor_next(cursor);
+    return place;
+}
+
+static inline void buffer_store(struct executor_task *place, struct executor_task task)
+{
+    struct executor_future *future = task_future(&task);
+
+    *place = task;
+    if (future)
+        future->place = place;
+}
+
+/* Needs the tail. Returns false if there is no memory. */
 static inline bool buffer_push(struct buffer *buffer, const struct executor_task *task)
 {
     if (buffer->tail.index == BLOCK_TASKS) {
@@ -66,16 +95,12 @@ static inline bool buffer_push(struct buffer *buffer, const struct executor_task
         if (!buffer->tail.block->next)
             return false;
     }
-    *cursor_next(&buffer->tail) = *task;
+    buffer_store(cursor_next(&buffer->tail), *task);
     count_up(&buffer->pushed);
     return true;
 }
 
-static inline void buffer_free_block(struct buffer *buffer, struct block *block)
-{
-    if (block != &buffer->home)
-        free(block);
-}
+/* The next three need the head. */
 
 static inline bool buffer_seems_empty(const struct buffer *buffer)
 {
@@ -90,43 +115,44 @@ static inline bool buffer_has_task(struct buffer *buffer)
     return !buffer_seems_empty(buffer);
 }
 
-/* Call buffer_has_task first. */
+/* Call buffer_has_task or buffer_length first. */
 static inline struct executor_task buffer_pop(struct buffer *buffer)
 {
-    struct block *before = buffer->head.block;
-    struct executor_task task = *cursor_next(&buffer->head);
+    for (;; buffer->holes--) {
+        struct block *before = buffer->head.block;
+        struct executor_task task = *cursor_next(&buffer->head);
+        struct executor_future *future = task_future(&task);
 
-    if (buffer->head.block != before)
-        buffer_free_block(buffer, before);
-    buffer->popped++;
-    return task;
+        if (buffer->head.block != before)
+            buffer_free_block(buffer, before);
+        if (future)
+            future->place = NULL;
+        if (task.run) {
+            buffer->popped++;
+            return task;
+        }
+    }
 }
 
-/* Needs both ends, and an empty buffer. Frees the last block of a burst. */
-static inline void buffer_rewind(struct buffer *buffer)
-{
-    buffer_free_block(buffer, buffer->head.block);
-    buffer_init(buffer);
-}
+/* The rest need both ends. */
 
-/* Needs both ends. Removes the oldest of the `count` newest tasks. The few ahead of it,
- * whose workers are still waking, each move back one place to close the gap. */
-static inline struct executor_task buffer_remove(struct buffer *buffer, size_t count)
+static inline size_t buffer_length(struct buffer *buffer)
 {
     buffer->seen = buffer->pushed;
-
-    size_t ahead = buffer->seen - buffer->popped - count;
-    struct executor_task carried = buffer_pop(buffer);
-    struct cursor cursor = buffer->head;
-
-    while (ahead-- > 0) {
-        struct executor_task *place = cursor_next(&cursor);
-        struct executor_task next = *place;
-
-        *place = carried;
-        carried = next;
-    }
-    return carried;
+    return buffer->seen - buffer->popped;
 }
+
+/* A cursor from which cursor_next_task gives the `count` newest tasks, oldest first. */
+struct cursor executor__buffer_newest(struct buffer *buffer, size_t count);
+
+/* Removes the oldest of the `count` newest tasks. */
+struct executor_task executor__buffer_remove(struct buffer *buffer, size_t count);
+
+/* Removes a future's task, from wherever it is. */
+struct executor_task executor__buffer_erase(struct buffer *buffer,
+                                            struct executor_future *future);
+
+/* Closes the holes and frees the blocks that this empties. */
+void executor__buffer_compact(struct buffer *buffer);
 
 #endif

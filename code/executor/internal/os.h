@@ -1,22 +1,32 @@
-/* What the pool needs from the system beyond mutexes. Port os.c and the rest follows.
+/* What the pool needs from the system beyond mutexes. To port the library, port os.c.
  */
 #ifndef EXECUTOR_OS_H
 #define EXECUTOR_OS_H
 
+#include "../executor.h"
+
 #include <pthread.h>
-#include <stddef.h>
-#include <stdint.h>
+
+/* Where one thread sleeps. The system clock's park and unpark work on this. */
+struct executor_parker {
+    pthread_mutex_t lock; /* guards `unparked` */
+    pthread_cond_t wake;
+    bool unparked;
+};
+
+void executor__parker_init(struct executor_parker *parker);
+void executor__parker_destroy(struct executor_parker *parker);
 
 /* Starts a joinable thread that takes no asynchronous signals. Returns 0 or errno. */
-int executor_os_start_thread(pthread_t *thread, size_t stack_size,
-                             void *(*body)(void *), void *arg);
+int executor__start_thread(pthread_t *thread, size_t stack_size, void *(*body)(void *),
+                           void *arg);
 
 /* Names the calling thread, shortening the prefix if both parts do not fit. */
-void executor_os_name_thread(const char *prefix, const char *number);
+void executor__name_thread(const char *prefix, const char *number);
 
 /* Nanoseconds on the monotonic clock. */
-int64_t executor_os_now(void);
+int64_t executor__now(void);
 
-size_t executor_os_smallest_stack(void);
+size_t executor__smallest_stack(void);
 
 #endif

@@ -1,95 +1,87 @@
-/* The inside of a pool, shared by the library's own files.
+/* The inside of a pool.
  *
- * The rules decide from `load` alone. The buffer is only transport: besides the queue,
- * which is its newest rules_queued() entries, it holds tasks whose worker is still
- * waking. Likewise `load.threads` drops at the moment a thread is told to leave, not
- * when it has gone. So the rules never depend on how quickly a thread is scheduled.
+ * Counts. The rules decide from three numbers: `load.threads`; `load.in_flight`, the
+ * tasks that hold a slot; and `in_callback`, the threads that have no task but are in
+ * the user's code. Running, queued and idle all follow from those (see rules.h). Each
+ * changes when the decision is made, not when a thread gets round to acting on it, so
+ * the rules never depend on how quickly a thread is scheduled.
  *
- * There is a lock for each end of the buffer. On a busy pool a submit takes only
+ * The buffer. A task in flight is either in a worker's hands or in the buffer. The
+ * queue is the buffer's newest rules_queued() tasks. Any ahead of those already count
+ * as running: their workers are on the way.
+ *
+ * Locks. There is one for each end of the buffer. On a busy pool a submit takes only
  * `put_lock` and a worker only `take_lock`, so they do not wait for each other.
- * Anything out of the routine takes both, in that order, and sees the whole pool. */
+ * Anything else takes both, in that order, and sees the whole pool. A worker with
+ * `take_lock` alone cannot touch the counts, so it adds to `finished` and `came_free`,
+ * and pool_catch_up subtracts those later. Until then the pool looks busier than it is,
+ * so a submit catches up before it starts a thread or refuses.
+ *
+ * No wake-up is lost, because this holds whenever `put_lock` is free: if the buffer has
+ * a task and a worker is asleep, then another worker is waking. A worker goes to sleep
+ * only after finding the buffer empty under both locks. A task enters the buffer, and a
+ * worker stops waking, only under `put_lock`; and whoever releases that lock wakes a
+ * sleeper if the rule calls for one (pool_unlock_put).
+ *
+ * Leaving. A worker that retires drops out of `load.threads` at once. It runs its stop
+ * hook, joins the workers that have exited, and only then lists itself as exited. Idle
+ * workers put off retiring while too many have yet to be joined.
+ *
+ * With EXECUTOR_CHECK_INVARIANTS defined, as it is for the tests, pool.c asserts all
+ * this whenever both locks are taken or released. */
 #ifndef EXECUTOR_POOL_H
 #define EXECUTOR_POOL_H
 
-#include "../executor.h"
 #include "buffer.h"
-#include "future.h"
 #include "rules.h"
-#include "waitlist.h"
 
 #include <sched.h>
-#include <stdatomic.h>
 
 struct executor {
     struct executor_config config; /* never changes; `limits` has the live sizes */
     char name_prefix[EXECUTOR_PREFIX_SIZE];
-    struct future_desk *desk;
+    struct future_group *futures;
     atomic_bool stop_requested; /* set under the locks, read by tasks without them */
     char gap_1[CACHE_GAP];
 
     pthread_mutex_t put_lock; /* guards this group, and the buffer's tail */
     struct limits limits;
-    struct load load; /* counts too many in flight until pool_catch_up */
-    size_t caught_up; /* `finished`, as pool_catch_up last read it */
-    bool shut_down;   /* once set, never cleared */
-    size_t waking;    /* sleepers that were woken and have not yet looked for work */
-    size_t dismissed; /* idle workers already left out of `load`, yet to notice */
-    size_t blocked;   /* submitters that are waiting for room */
-    size_t occupants; /* workers, and callers that will take the locks again */
-    uint64_t idle_moments; /* lets an awaiter see that it has slept through one */
-    struct executor_stats totals; /* only the fields that count history */
-    struct waitlist sleepers;     /* idle workers */
-    struct waitlist submitters;   /* wait for room, under the block policy */
-    struct waitlist nappers;      /* tasks inside executor_sleep */
-    struct waitlist awaiters;     /* wait for the pool to be idle, or to terminate */
-    bool handing_back;            /* `hander` is inside executor_shutdown_now */
-    pthread_t hander;
-    struct worker *last_retired; /* the next worker to retire joins it */
+    struct load load;
+    size_t in_callback;
+    size_t finished_seen, came_free_seen; /* as pool_catch_up last read them */
+    bool shut_down;                       /* once set, never cleared */
+    struct executor_stats totals;         /* only the fields that count history */
+
+    struct waitlist idle_workers;
+    size_t waking; /* were woken, and have not yet looked for a task */
+
+    struct waitlist blocked_submitters;
+    size_t blocked; /* on that list, or woken from it and not yet back */
+
+    struct waitlist sleeping_tasks; /* inside executor_sleep */
+
+    struct waitlist awaiters; /* wait for the pool to be idle, or to terminate */
+    uint64_t idle_moments;    /* lets an awaiter see that it has slept through one */
+    size_t reporting;         /* workers announcing a task's end, if not in_callback */
+
+    size_t dismissed;      /* idle workers that were retired, and have yet to notice */
+    size_t leaving;        /* retired, and not yet listed as exited */
+    size_t unjoined;       /* retired, and not yet joined */
+    struct worker *exited; /* a list, for the next worker that leaves to join */
+    bool retirement_put_off; /* an idle worker is waiting for `unjoined` to fall */
+
+    bool handing_back;   /* `stopper` is inside executor_shutdown_now, */
+    size_t to_hand_back; /* and the buffer's newest this many are no longer in flight */
+    pthread_t stopper;
 
     struct buffer buffer;
 
     pthread_mutex_t take_lock; /* guards this group, and the buffer's head */
-    bool routine;           /* a finished task calls for nothing but taking the next */
-    size_t reporting;       /* workers that are inside a `done` */
-    atomic_size_t finished; /* submitters read it without this lock */
+    bool fast_path;          /* a finished task calls for nothing but taking the next */
+    atomic_size_t finished;  /* slots freed under this lock alone */
+    atomic_size_t came_free; /* threads freed under this lock alone */
     char gap_2[CACHE_GAP];
 };
-
-struct worker {
-    struct executor *pool;
-    pthread_t thread;
-    uint64_t number;
-    int64_t hang_back_until; /* 0 unless it has caught up with the submitters */
-    const struct executor_future *future; /* the one it is running, if any */
-    struct executor_task first_task;      /* run is NULL if there is none */
-    char name[EXECUTOR_PREFIX_SIZE + 20]; /* the prefix and a 64-bit number */
-};
-
-/* Needs put_lock. Starts a thread, and counts it only if that worked. */
-enum executor_status executor_worker_start(struct executor *pool,
-                                           struct executor_task first_task);
-
-/* Joins and frees a worker that has retired. NULL is allowed. */
-void executor_worker_join(struct worker *worker);
-
-/* NULL on a thread that belongs to no pool. */
-struct worker *executor_worker_current(void);
-
-/* If its task is inside executor_sleep, makes it look for a stop request. */
-void executor_worker_nudge(struct worker *worker);
-
-static inline bool on_own_worker(const struct executor *pool)
-{
-    const struct worker *worker = executor_worker_current();
-
-    return worker && worker->pool == pool;
-}
-
-static inline void task_report(struct executor_task task, enum executor_outcome outcome)
-{
-    if (task.done)
-        task.done(task.arg, outcome);
-}
 
 /* The locks are mostly held for nanoseconds, and sleeping on one costs microseconds.
  * So try a few times first, letting a holder that has lost its processor have ours. */
@@ -103,94 +95,90 @@ static inline void lock_briefly(pthread_mutex_t *lock)
     pthread_mutex_lock(lock);
 }
 
-/* Needs put_lock. Brings `load` up to date with the tasks that have finished. */
-static inline void pool_catch_up(struct executor *pool)
-{
-    size_t news = pool->finished - pool->caught_up;
-
-    pool->caught_up += news;
-    pool->load.in_flight -= news;
-    pool->totals.completed += news;
-}
-
-/* Needs put_lock. Takes the other, after which `load` is exact. */
-static inline void pool_lock_taking(struct executor *pool)
-{
-    pthread_mutex_lock(&pool->take_lock); /* no yielding while others wait for us */
-    pool_catch_up(pool);
-}
-
-/* Whatever has changed under both locks, this is where the busy workers hear of it. */
-static inline void pool_unlock_taking(struct executor *pool)
-{
-    pool->routine = !pool->shut_down && pool->dismissed == 0 && pool->blocked == 0 &&
-                    !rules_must_retire(pool->limits, pool->load, false);
-    pthread_mutex_unlock(&pool->take_lock);
-}
-
-static inline void pool_lock(struct executor *pool)
+static inline void pool_lock_put(struct executor *pool)
 {
     lock_briefly(&pool->put_lock);
-    pool_lock_taking(pool);
 }
 
-static inline void pool_unlock(struct executor *pool)
+/* If a task is in the buffer, wakes the most recently idle worker. One wake-up at a
+ * time is enough: that worker comes here too, and wakes the next. */
+static inline void pool_unlock_put(struct executor *pool, bool task_in_buffer)
 {
-    pool_unlock_taking(pool);
-    pthread_mutex_unlock(&pool->put_lock);
-}
-
-/* Releases put_lock, then wakes the most recently idle worker if a task is waiting.
- * One wake-up at a time is enough: that worker comes here too, and wakes the next. */
-static inline void pool_unlock_and_wake(struct executor *pool, bool task_waits)
-{
-    struct executor_parker *sleeper = pool->sleepers.newest;
-    bool wake = task_waits && sleeper && pool->waking == 0;
+    struct waiter *sleeper = pool->idle_workers.newest;
+    bool wake = task_in_buffer && sleeper && pool->waking == 0;
 
     if (wake) {
-        waitlist_remove(&pool->sleepers, sleeper);
+        executor__waitlist_remove(&pool->idle_workers, sleeper);
         pool->waking++;
     }
     pthread_mutex_unlock(&pool->put_lock);
     if (wake)
-        pool->config.clock.unpark(pool->config.clock.data, sleeper);
+        pool->config.clock.unpark(pool->config.clock.data, &sleeper->parker);
 }
+
+/* Needs put_lock. Brings the counts up to date with what the busy workers have done. A
+ * worker frees a slot before it frees itself, so we read them in the other order. */
+static inline void pool_catch_up(struct executor *pool)
+{
+    size_t came_free = pool->came_free - pool->came_free_seen;
+    size_t finished = pool->finished - pool->finished_seen;
+
+    pool->came_free_seen += came_free;
+    pool->finished_seen += finished;
+    pool->load.in_flight -= finished;
+    pool->totals.completed += finished;
+    pool->in_callback += finished - came_free;
+}
+
+/* These need put_lock. With take_lock as well, the counts are exact. */
+void executor__lock_take(struct executor *pool);
+void executor__unlock_take(struct executor *pool);
+
+/* Both locks. */
+void executor__lock(struct executor *pool);
+void executor__unlock(struct executor *pool);
 
 /* Everything below needs both locks. */
 
-static inline bool pool_wait(struct executor *pool, struct waitlist *list,
-                             struct wait *wait)
+/* Releases them while it waits. Returns true if woken, false at the deadline. */
+bool executor__pool_wait(struct executor *pool, struct waitlist *list,
+                         struct wait *wait);
+
+/* Frees a task's slot, and counts how it ended. */
+void executor__free_slot(struct executor *pool, enum executor_outcome outcome);
+
+/* The same for a task that will not run. If it has a future, an outcome that is already
+ * decided there wins. Returns false if a cancel has freed the slot already. */
+bool executor__drop(struct executor *pool, struct executor_future *future,
+                    enum executor_outcome outcome);
+
+void executor__wake_idle_workers(struct executor *pool);
+
+/* A terminated pool is idle too, so this serves both kinds of awaiter. */
+void executor__announce_if_idle(struct executor *pool);
+
+/* The load, with each thread that is in a callback counted as busy. */
+static inline struct load pool_busy(const struct executor *pool)
 {
-    pool_unlock_taking(pool);
-    bool woken = waitlist_wait(list, &pool->put_lock, &pool->config.clock, wait);
-    pool_lock_taking(pool);
-    return woken;
+    return rules_with_callbacks(pool->load, pool->in_callback);
+}
+
+static inline bool pool_has_task(struct executor *pool)
+{
+    return buffer_length(&pool->buffer) > pool->to_hand_back;
 }
 
 static inline bool pool_idle(const struct executor *pool)
 {
-    return pool->load.in_flight == 0 && pool->reporting == 0 && !pool->handing_back;
+    return pool->load.in_flight == 0 && pool->in_callback == 0 &&
+           pool->reporting == 0 && !pool->handing_back;
 }
 
+/* Once this holds and the locks are released, the pool may be freed at any moment. */
 static inline bool pool_terminated(const struct executor *pool)
 {
-    return pool->shut_down && pool->occupants == 0;
-}
-
-/* A terminated pool is idle too, so this serves both kinds of awaiter. */
-static inline void pool_announce_if_idle(struct executor *pool)
-{
-    if (pool_idle(pool)) {
-        pool->idle_moments++;
-        waitlist_wake_all(&pool->awaiters, &pool->config.clock);
-    }
-}
-
-/* After this and the next unlock, the pool may be freed at any moment. */
-static inline void pool_vacate(struct executor *pool)
-{
-    pool->occupants--;
-    pool_announce_if_idle(pool);
+    return pool->shut_down && pool->load.threads == 0 && pool->leaving == 0 &&
+           pool->blocked == 0 && !pool->handing_back;
 }
 
 #endif

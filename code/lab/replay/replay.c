@@ -74,10 +74,21 @@ static void observe(struct replay *replay, struct row row)
                MOST_TRACE_BYTES);
 }
 
+/* A scenario's caller-runs is the JDK's, which drops a task after shutdown where the
+ * library's refuses it. That is the only time when it refuses. */
+static enum result as_in_the_jdk(struct executor *pool, enum result result)
+{
+    bool dropped = result == RESULT_REJECTED &&
+                   executor_get_config(pool).policy == EXECUTOR_CALLER_RUNS;
+
+    return dropped ? RESULT_DISCARDED : result;
+}
+
 static void submit(struct replay *replay)
 {
     for (size_t i = 0; i < replay->step->tasks; i++) {
-        enum result result = trial_submit(replay->trial);
+        enum result result =
+            as_in_the_jdk(replay->trial->pool, trial_submit(replay->trial));
 
         observe(replay, (struct row){.task = replay->trial->submitted,
                                      .result = result,

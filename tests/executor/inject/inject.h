@@ -1,5 +1,5 @@
-/* Makes the library's allocations and thread starts fail. The linker sends its calls
- * here (see faults.mk); the tests' own calls go straight to libc. */
+/* Makes the library's allocations and thread starts fail. A macro sends its calls
+ * here (see tests.mk); the tests' own calls go straight to libc. */
 #ifndef TESTS_INJECT_H
 #define TESTS_INJECT_H
 

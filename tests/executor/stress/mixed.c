@@ -202,6 +202,11 @@ static void produce(void)
         maybe_yield();
 }
 
+static uint64_t ended(struct executor_stats stats)
+{
+    return stats.completed + stats.discarded;
+}
+
 static void resize_and_check(void)
 {
     struct executor_stats stats = {0};
@@ -217,7 +222,7 @@ static void resize_and_check(void)
                 settings.max_threads + settings.queue_capacity);
         require(plan.resizing || stats.queued <= settings.queue_capacity);
         if (executor_wait_idle(pool, 1) == EXECUTOR_OK)
-            require(checked_stats(stats).completed >= stats.completed + stats.running);
+            require(ended(checked_stats(stats)) >= ended(stats) + stats.running);
         executor_await(pool, 1);
         maybe_yield();
     }
@@ -239,7 +244,7 @@ static void audit_record(const struct record *record)
 static size_t audit(struct executor_stats stats)
 {
     size_t taken = 0, ran = 0, ran_inline = 0, failed = 0, unread = 0;
-    size_t reported[EXECUTOR_CANCELLED + 1] = {0};
+    size_t reported[EXECUTOR_EXPIRED + 1] = {0};
 
     for (const struct record *each = plan.records; each < plan.records + TASKS;
          each++) {
@@ -260,9 +265,9 @@ static size_t audit(struct executor_stats stats)
     require(stats.handed_back == plan.handed_back);
     require(stats.handed_back >= reported[EXECUTOR_HANDED_BACK]);
     require(stats.discarded >= reported[EXECUTOR_DISCARDED]);
-    /* A cancelled task counts as completed if a worker lived to skip it. */
-    require(stats.completed >= ran - ran_inline);
-    require(stats.completed <= ran - ran_inline + reported[EXECUTOR_CANCELLED]);
+    require(stats.cancelled == reported[EXECUTOR_CANCELLED]);
+    require(stats.expired >= reported[EXECUTOR_EXPIRED]);
+    require(stats.completed == ran - ran_inline);
     require(stats.failed == failed);
     require(stats.unread_errors == unread && plan.unread_errors == unread);
     return ran;
@@ -295,6 +300,8 @@ size_t mixed_round(void)
 
     make_plan();
     config.block_timeout_ms = one_in(2) ? EXECUTOR_FOREVER : (int64_t)pick(2);
+    if (one_in(3))
+        config.max_wait_ms = (int64_t)pick(3);
     config.on_reject = run_or_refuse;
     config.on_unread_error = count_unread;
     if (one_in(2))

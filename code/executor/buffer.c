@@ -1,0 +1,71 @@
+/* Taking tasks out of the middle of the buffer. Everything here needs both ends. */
+#include "internal/buffer.h"
+
+struct cursor executor__buffer_newest(struct buffer *buffer, size_t count)
+{
+    struct cursor cursor = buffer->head;
+
+    for (size_t ahead = buffer_length(buffer) - count; ahead > 0; ahead--)
+        cursor_next_task(&cursor);
+    return cursor;
+}
+
+/* The few tasks ahead, whose workers are still waking, each move back one place. */
+struct executor_task executor__buffer_remove(struct buffer *buffer, size_t count)
+{
+    size_t ahead = buffer_length(buffer) - count;
+    struct executor_task carried = buffer_pop(buffer);
+    struct cursor cursor = buffer->head;
+
+    for (; ahead > 0; ahead--) {
+        struct executor_task *place = cursor_next_task(&cursor);
+        struct executor_task next = *place;
+
+        buffer_store(place, carried);
+        carried = next;
+    }
+    if (task_future(&carried))
+        task_future(&carried)->place = NULL;
+    return carried;
+}
+
+/* Frees the blocks that follow `last`. */
+static void free_blocks_after(struct buffer *buffer, struct block *last)
+{
+    buffer->tail.block->next = NULL;
+    for (struct block *block = last->next, *next; block; block = next) {
+        next = block->next;
+        buffer_free_block(buffer, block);
+    }
+}
+
+void executor__buffer_compact(struct buffer *buffer)
+{
+    size_t length = buffer_length(buffer);
+    struct cursor from = buffer->head, to = buffer->head;
+
+    for (size_t i = 0; i < length; i++)
+        buffer_store(cursor_next(&to), *cursor_next_task(&from));
+    free_blocks_after(buffer, to.block);
+    buffer->tail = to;
+    buffer->holes = 0;
+    if (length == 0) {
+        buffer_free_block(buffer, to.block);
+        buffer_init(buffer);
+    }
+}
+
+/* Compacting once holes outnumber tasks bounds the memory that cancels can pin, and
+ * costs each cancel a constant time on average. */
+struct executor_task executor__buffer_erase(struct buffer *buffer,
+                                            struct executor_future *future)
+{
+    struct executor_task task = *future->place;
+
+    *future->place = (struct executor_task){0};
+    future->place = NULL;
+    buffer->popped++;
+    if (++buffer->holes > buffer_length(buffer) + BLOCK_TASKS)
+        executor__buffer_compact(buffer);
+    return task;
+}

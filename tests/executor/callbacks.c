@@ -1,0 +1,234 @@
+/* A worker inside the user's code is not idle, whichever callback it is in. */
+#include "harness/futures.h"
+
+enum callback {
+    IN_DONE,
+    IN_CONTEXT_RELEASE,
+    IN_UNREAD_ERROR,
+    CALLBACK_COUNT,
+};
+
+static struct gate in_callback;
+static struct tally entries;
+
+/* Only the first call is slow. */
+static void linger(void *unused)
+{
+    (void)unused;
+    tally_add(&entries);
+    if (tally_read(&entries) == 1)
+        gate_wait(&in_callback);
+}
+
+static void linger_in_done(void *arg, enum executor_outcome outcome)
+{
+    (void)outcome;
+    linger(arg);
+}
+
+static void linger_in_release(void *context, void *data)
+{
+    (void)context;
+    linger(data);
+}
+
+static void linger_in_error_hook(int error, void *data)
+{
+    (void)error;
+    linger(data);
+}
+
+static int return_failure(void *unused, void **value)
+{
+    (void)unused;
+    (void)value;
+    return FAILURE;
+}
+
+static void reset(void)
+{
+    in_callback = (struct gate){0};
+    entries = (struct tally){0};
+}
+
+/* A pool whose only worker has finished a task, and is held in that callback. */
+static struct executor *held_in(enum callback callback, struct executor_config config)
+{
+    reset();
+    config.on_unread_error = linger_in_error_hook;
+    if (callback == IN_CONTEXT_RELEASE)
+        config.context = empty_context(linger_in_release, NULL);
+    struct executor *pool = stage_create_pool(config);
+
+    if (callback == IN_UNREAD_ERROR)
+        assert_ok(executor_call(pool, return_failure, NULL, NULL));
+    else
+        assert_ok(executor_submit(pool, do_nothing, NULL,
+                                  callback == IN_DONE ? linger_in_done : NULL));
+    stage_settle();
+    assert_int_equal(tally_read(&entries), 1);
+    assert_load(pool, 1, 0, 0);
+    return pool;
+}
+
+static void let_go(struct executor *pool, struct job *jobs, size_t count)
+{
+    gate_open(&in_callback);
+    jobs_release(jobs, count);
+    stage_destroy_pool(pool);
+    for (size_t i = 0; i < count; i++)
+        assert_ended(&jobs[i], EXECUTOR_RAN);
+}
+
+TEST(the_pool_grows_past_a_slow_callback)
+{
+    for (unsigned callback = 0; callback < CALLBACK_COUNT; callback++) {
+        struct executor *pool = held_in(callback, executor_defaults());
+        struct job next = {0};
+
+        jobs_submit(pool, &next, 1);
+        stage_settle();
+        assert_int_equal(tally_read(&next.starts), 1);
+        let_go(pool, &next, 1);
+    }
+}
+
+TEST(queue_first_grows_past_a_callback_exactly_when_it_would_past_a_task)
+{
+    for (unsigned callback = 0; callback < CALLBACK_COUNT; callback++) {
+        struct executor *pool = held_in(callback, queue_first_pool(1, 4, 2));
+        struct job jobs[3] = {0};
+
+        jobs_submit(pool, jobs, 2);
+        assert_stat(pool, threads, 1);
+        jobs_submit(pool, &jobs[2], 1);
+        assert_stat(pool, threads, 2);
+        let_go(pool, jobs, 3);
+    }
+}
+
+TEST(at_max_a_callback_delays_the_next_task_but_holds_no_slot)
+{
+    for (unsigned callback = 0; callback < CALLBACK_COUNT; callback++) {
+        struct executor *pool = held_in(callback, queue_first_pool(1, 1, 1));
+        struct job jobs[2] = {0};
+
+        jobs_submit(pool, jobs, 2);
+        assert_status(executor_execute(pool, do_nothing, NULL), EXECUTOR_FULL);
+        stage_settle();
+        assert_load(pool, 1, 1, 1);
+        assert_untouched(&jobs[0]);
+        let_go(pool, jobs, 2);
+    }
+}
+
+TEST(raising_core_starts_a_thread_for_a_task_behind_a_callback)
+{
+    struct executor *pool = held_in(IN_DONE, queue_first_pool(1, 1, 4));
+    struct job next = {0};
+
+    jobs_submit(pool, &next, 1);
+    assert_ok(executor_resize(pool, 4, 4));
+    stage_settle();
+    assert_int_equal(tally_read(&next.starts), 1);
+    assert_stat(pool, threads, 2);
+    let_go(pool, &next, 1);
+}
+
+TEST(a_pool_that_has_shrunk_to_a_worker_in_a_callback_grows_again)
+{
+    struct executor *pool = held_in(IN_DONE, threads_first_pool(0, 2, 0));
+    struct job jobs[2] = {{.gate = {true}}};
+
+    jobs_submit(pool, jobs, 1);
+    stage_advance(KEEP_ALIVE_MS);
+    assert_stat(pool, threads, 1);
+    jobs_submit(pool, &jobs[1], 1);
+    stage_settle();
+    assert_int_equal(tally_read(&jobs[1].starts), 1);
+    let_go(pool, jobs, 2);
+}
+
+TEST(the_pool_grows_past_a_slow_start_or_stop_hook)
+{
+    for (int at_start = 0; at_start <= 1; at_start++) {
+        struct executor_config config = threads_first_pool(at_start ? 1 : 0, 2, 4);
+        struct job next = {.gate = {true}};
+
+        reset();
+        config.keep_alive_ms = 0;
+        config.prestart = true;
+        *(at_start ? &config.on_thread_start : &config.on_thread_stop) = linger;
+        struct executor *pool = plain_pool(config);
+        if (!at_start)
+            assert_ok(executor_execute(pool, do_nothing, NULL));
+        tally_await(&entries, 1);
+        jobs_submit(pool, &next, 1);
+        tally_await(&next.ends, 1);
+        gate_open(&in_callback);
+        assert_ok(executor_destroy(pool));
+    }
+}
+
+static enum executor_status call_and_wait(struct executor *pool, executor_call_fn *call)
+{
+    struct executor_future *future;
+    struct executor_result result;
+    enum executor_status status = executor_call(pool, call, NULL, &future);
+
+    if (status == EXECUTOR_OK)
+        status = executor_future_wait(future, EXECUTOR_FOREVER, &result);
+    executor_future_release(future);
+    return status;
+}
+
+static void submit_and_wait_in_done(void *arg, enum executor_outcome outcome)
+{
+    struct call *call = arg;
+
+    (void)outcome;
+    call->status = call_and_wait(call->pool, return_nothing);
+    tally_add(&call->returns);
+}
+
+TEST(a_done_may_submit_and_wait)
+{
+    struct call call = {.pool = stage_create_pool(executor_defaults())};
+
+    assert_ok(executor_submit(call.pool, do_nothing, &call, submit_and_wait_in_done));
+    stage_settle();
+    assert_returned(&call, EXECUTOR_OK);
+    stage_destroy_pool(call.pool);
+}
+
+TEST(a_submit_and_wait_loop_on_futures_needs_one_thread_whatever_the_hooks)
+{
+    for (int hooks = 0; hooks < 4; hooks++) {
+        struct executor_config config = executor_defaults();
+
+        gate_open(&in_callback);
+        config.on_unread_error = linger_in_error_hook;
+        if (hooks & 1)
+            config.context = empty_context(linger_in_release, NULL);
+        struct executor *pool = plain_pool(config);
+        for (int i = 0; i < 2000; i++)
+            assert_ok(call_and_wait(pool, hooks & 2 ? return_failure : return_nothing));
+        assert_stat(pool, threads_started, 1);
+        assert_ok(executor_destroy(pool));
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest callbacks[] = {
+        WATCHED(the_pool_grows_past_a_slow_callback),
+        WATCHED(queue_first_grows_past_a_callback_exactly_when_it_would_past_a_task),
+        WATCHED(at_max_a_callback_delays_the_next_task_but_holds_no_slot),
+        WATCHED(raising_core_starts_a_thread_for_a_task_behind_a_callback),
+        WATCHED(a_pool_that_has_shrunk_to_a_worker_in_a_callback_grows_again),
+        WATCHED(the_pool_grows_past_a_slow_start_or_stop_hook),
+        WATCHED(a_done_may_submit_and_wait),
+        WATCHED(a_submit_and_wait_loop_on_futures_needs_one_thread_whatever_the_hooks),
+    };
+    return run_pool_tests(callbacks);
+}

@@ -1,0 +1,212 @@
+/* max_wait_ms: tasks that have waited too long, under each way of ending a wait. */
+#include "harness/futures.h"
+
+enum {
+    MAX_WAIT_MS = 100
+};
+
+static struct executor *expiring_pool(size_t queue, enum executor_policy policy)
+{
+    struct executor_config config = queue_first_pool(1, 1, queue);
+
+    config.max_wait_ms = MAX_WAIT_MS;
+    config.policy = policy;
+    return stage_create_pool(config);
+}
+
+static void end(struct executor *pool, struct job *jobs, size_t count)
+{
+    jobs_release(jobs, count);
+    stage_destroy_pool(pool);
+}
+
+TEST(a_worker_drops_what_has_waited_longer_and_runs_the_rest)
+{
+    struct executor *pool = expiring_pool(3, EXECUTOR_ABORT);
+    struct job jobs[4] = {0};
+
+    jobs_submit(pool, jobs, 3);
+    stage_advance(1);
+    jobs_submit(pool, &jobs[3], 1);
+    stage_advance(MAX_WAIT_MS);
+    assert_load(pool, 1, 1, 3); /* there is no timer */
+    jobs_release(jobs, 4);
+    stage_settle();
+    assert_ended(&jobs[1], EXECUTOR_EXPIRED);
+    assert_ended(&jobs[2], EXECUTOR_EXPIRED);
+    assert_ended(&jobs[3], EXECUTOR_RAN);
+    assert_stat(pool, expired, 2);
+    assert_stat(pool, discarded, 2);
+    assert_stat(pool, completed, 2);
+    assert_ok(executor_wait_idle(pool, 0));
+    stage_destroy_pool(pool);
+}
+
+TEST(a_submit_takes_an_expired_tasks_slot_before_any_policy_is_asked)
+{
+    for (unsigned policy = EXECUTOR_ABORT; policy <= EXECUTOR_BLOCK; policy++) {
+        struct executor *pool = expiring_pool(2, policy);
+        struct job jobs[4] = {0};
+
+        jobs_submit(pool, jobs, 3);
+        stage_advance(MAX_WAIT_MS + 1);
+        jobs_submit(pool, &jobs[3], 1);
+        assert_ended(&jobs[1], EXECUTOR_EXPIRED);
+        assert_load(pool, 1, 1, 2);
+        assert_stat(pool, found_full, 0);
+        end(pool, jobs, 4);
+        assert_ended(&jobs[2], EXECUTOR_EXPIRED);
+        assert_ended(&jobs[3], EXECUTOR_RAN);
+    }
+}
+
+TEST(until_then_the_policy_applies_and_its_newcomer_can_expire_too)
+{
+    struct executor *pool = expiring_pool(1, EXECUTOR_DISCARD_OLDEST);
+    struct job jobs[3] = {0};
+
+    jobs_submit(pool, jobs, 2);
+    stage_advance(MAX_WAIT_MS);
+    jobs_submit(pool, &jobs[2], 1);
+    assert_ended(&jobs[1], EXECUTOR_DISCARDED);
+    stage_advance(MAX_WAIT_MS + 1);
+    end(pool, jobs, 3);
+    assert_ended(&jobs[2], EXECUTOR_EXPIRED);
+}
+
+TEST(a_blocked_submitter_wakes_when_the_oldest_task_expires)
+{
+    struct executor *pool = expiring_pool(1, EXECUTOR_BLOCK);
+    struct call first = {.make = call_submit, .pool = pool, .job.gate = {true}};
+    struct call second = first;
+    struct job jobs[2] = {0};
+
+    jobs_submit(pool, jobs, 2);
+    call_start(&first);
+    stage_advance(MAX_WAIT_MS);
+    assert_waiting(&first);
+    stage_advance(1);
+    assert_returned(&first, EXECUTOR_OK);
+    assert_ended(&jobs[1], EXECUTOR_EXPIRED);
+    call_start(&second);
+    stage_advance(MAX_WAIT_MS + 1);
+    assert_returned(&second, EXECUTOR_OK);
+    end(pool, jobs, 2);
+    assert_ended(&first.job, EXECUTOR_EXPIRED);
+    assert_ended(&second.job, EXECUTOR_RAN); /* its time blocked does not count */
+}
+
+TEST(a_task_that_waits_behind_a_callback_expires_and_gives_up_its_slot)
+{
+    struct executor *pool = expiring_pool(0, EXECUTOR_ABORT);
+    struct gate in_done = {0};
+    struct job jobs[2] = {0};
+
+    assert_ok(executor_submit(pool, do_nothing, &in_done, done_waits_at_gate));
+    stage_settle();
+    jobs_submit(pool, jobs, 1);
+    stage_advance(MAX_WAIT_MS + 1);
+    jobs_submit(pool, &jobs[1], 1);
+    assert_ended(&jobs[0], EXECUTOR_EXPIRED);
+    gate_open(&in_done);
+    end(pool, jobs, 2);
+    assert_ended(&jobs[1], EXECUTOR_RAN);
+}
+
+static void receive(struct executor_task task, void *job)
+{
+    if (task.run == job_run && task.arg == job)
+        job_done(job, EXECUTOR_HANDED_BACK);
+}
+
+TEST(shutdown_now_hands_back_a_stale_task_as_it_was_submitted)
+{
+    struct executor *pool = expiring_pool(1, EXECUTOR_ABORT);
+    struct job jobs[2] = {0};
+
+    jobs_submit(pool, jobs, 1);
+    assert_ok(executor_execute(pool, job_run, &jobs[1]));
+    stage_advance(MAX_WAIT_MS + 1);
+    assert_int_equal(executor_shutdown_now(pool, receive, &jobs[1]), 1);
+    assert_ended(&jobs[1], EXECUTOR_HANDED_BACK);
+    end(pool, jobs, 1);
+}
+
+TEST(a_future_hears_that_its_task_expired)
+{
+    struct executor *pool = expiring_pool(2, EXECUTOR_ABORT);
+    struct future_job tasks[4] = {[3].job.gate = {true}};
+
+    future_jobs_submit(pool, tasks, 3);
+    stage_advance(MAX_WAIT_MS + 1);
+    future_jobs_submit(pool, &tasks[3], 1);
+    assert_result(&tasks[1], EXECUTOR_EXPIRED);
+    future_job_finish(&tasks[0]);
+    assert_true(executor_future_cancel(tasks[2].future));
+    assert_result(&tasks[2], EXECUTOR_EXPIRED);
+    assert_result(&tasks[3], EXECUTOR_RAN);
+    assert_stat(pool, cancelled, 0);
+    future_jobs_end(pool, tasks, 4);
+}
+
+TEST(a_task_that_is_never_queued_never_expires)
+{
+    struct executor_config config = executor_defaults();
+
+    config.max_wait_ms = 0;
+    struct executor *pool = plain_pool(config);
+    for (int i = 0; i < 1000; i++) {
+        assert_ok(executor_execute(pool, do_nothing, NULL));
+        assert_ok(executor_wait_idle(pool, EXECUTOR_FOREVER));
+    }
+    assert_stat(pool, completed, 1000);
+    assert_ok(executor_destroy(pool));
+}
+
+static int64_t counted_now(void *reads)
+{
+    tally_add(reads);
+    return executor_system_clock().now(NULL);
+}
+
+TEST(without_a_max_wait_the_clock_is_never_read)
+{
+    struct executor_config config = queue_first_pool(1, 1, 2);
+    struct tally reads = {0};
+    struct job jobs[3] = {0};
+
+    config.clock.now = counted_now;
+    config.clock.data = &reads;
+    struct executor *pool = plain_pool(config);
+    jobs_submit(pool, jobs, 3);
+    assert_status(executor_execute(pool, do_nothing, NULL), EXECUTOR_FULL);
+    jobs_release(jobs, 3);
+    assert_ok(executor_wait_idle(pool, EXECUTOR_FOREVER));
+    assert_int_equal(tally_read(&reads), 0);
+    assert_ok(executor_destroy(pool));
+}
+
+TEST(a_negative_max_wait_is_refused)
+{
+    struct executor_config config = executor_defaults();
+
+    config.max_wait_ms = -1;
+    assert_contains(executor_config_problem(&config), "negative");
+}
+
+int main(void)
+{
+    const struct CMUnitTest expiry[] = {
+        WATCHED(a_worker_drops_what_has_waited_longer_and_runs_the_rest),
+        WATCHED(a_submit_takes_an_expired_tasks_slot_before_any_policy_is_asked),
+        WATCHED(until_then_the_policy_applies_and_its_newcomer_can_expire_too),
+        WATCHED(a_blocked_submitter_wakes_when_the_oldest_task_expires),
+        WATCHED(a_task_that_waits_behind_a_callback_expires_and_gives_up_its_slot),
+        WATCHED(shutdown_now_hands_back_a_stale_task_as_it_was_submitted),
+        WATCHED(a_future_hears_that_its_task_expired),
+        WATCHED(a_task_that_is_never_queued_never_expires),
+        WATCHED(without_a_max_wait_the_clock_is_never_read),
+        WATCHED(a_negative_max_wait_is_refused),
+    };
+    return run_pool_tests(expiry);
+}
