@@ -1,12 +1,11 @@
 /* Chapter 13: how many threads, how long a queue, and what overload does. Everything
- * but the last two experiments runs in the simulator that poollab simulate uses. */
+ * but two experiments runs in the simulator that poollab simulate uses. */
 #include "chapter.h"
 #include "cli/settings.h"
 #include "must.h"
 #include "sim/sim.h"
 #include "stage/trial.h"
 
-#include <errno.h>
 #include <inttypes.h>
 
 static struct sim_config service(size_t threads, size_t queue, double rate,
@@ -42,7 +41,7 @@ static double percent(uint64_t part, uint64_t whole)
     return 100.0 * (double)part / (double)whole;
 }
 
-/* Turned away, either at the door or at the head of the queue. */
+/* Rejected on arrival, or expired in the queue. */
 static double refused(struct sim_result result)
 {
     return percent(result.total.rejected + result.total.dropped, result.total.arrived);
@@ -147,6 +146,71 @@ static void stale_work(const char *label, size_t queue, int64_t max_wait_ms)
     sim_result_free(&result);
 }
 
+/* On real threads: the same stall, with a request every 150 ms for a minute. */
+enum {
+    REQUESTS = 400,
+    GAP_MS = 150,
+    TASK_MS = 100,
+    TIMEOUT_MS = 1000,
+};
+
+struct request {
+    struct gate *database;
+    int64_t sent_ms;
+    enum {
+        IN_TIME,
+        LATE,
+        EXPIRED,
+        ANSWERS
+    } answer;
+};
+
+static void query(void *arg)
+{
+    struct request *request = arg;
+
+    gate_wait(request->database);
+    executor_sleep(TASK_MS);
+}
+
+static void answer(void *arg, enum executor_outcome outcome)
+{
+    struct request *request = arg;
+
+    if (outcome == EXECUTOR_EXPIRED)
+        request->answer = EXPIRED; /* a server would send a 503 here */
+    else if (stage_now_ms() - request->sent_ms > TIMEOUT_MS)
+        request->answer = LATE;
+    else
+        request->answer = IN_TIME;
+}
+
+static void stall_a_real_pool(const char *label, int64_t max_wait_ms)
+{
+    struct executor_config config = jdk_pool(1, 1, EXECUTOR_UNBOUNDED);
+    struct request requests[REQUESTS];
+    struct gate database = {0};
+    size_t count[ANSWERS] = {0};
+
+    config.max_wait_ms = max_wait_ms;
+    struct executor *pool = stage_create_pool(config);
+    for (size_t i = 0; i < REQUESTS; i++) {
+        if (i == REQUESTS / 2)
+            gate_open(&database);
+        requests[i] =
+            (struct request){.database = &database, .sent_ms = stage_now_ms()};
+        must(executor_submit(pool, query, &requests[i], answer));
+        stage_advance(GAP_MS);
+    }
+    stage_advance((int64_t)REQUESTS * TASK_MS); /* long enough for any backlog */
+    stage_destroy_pool(pool);
+
+    for (size_t i = 0; i < REQUESTS; i++)
+        count[requests[i].answer]++;
+    printf("%-11s  %7zu  %4zu  %7zu\n", label, count[IN_TIME], count[LATE],
+           count[EXPIRED]);
+}
+
 /* Four threads can do 160 of these a second. The stall is from second 10 to 12. */
 static struct sim_config stalled(size_t queue, size_t attempts, bool jitter)
 {
@@ -185,7 +249,7 @@ static void storms(void)
     retry_storm("  with jitter", stalled(EXECUTOR_UNBOUNDED, 4, true));
     retry_storm("  with a queue of 64", stalled(64, 4, false));
     retry_storm("  with a queue of 16", stalled(16, 4, false));
-    retry_storm("  drop after 150 ms", dropping);
+    retry_storm("  max wait 150 ms", dropping);
 }
 
 static void storm_timeline(void)
@@ -211,7 +275,7 @@ static void try_out(const char *label, struct sim_config config)
 {
     struct sim_result result = totals(config);
 
-    printf("%-16s  %6.2f%%  %6.2f%%  %9.0f ms  %12" PRIu64 "\n", label, refused(result),
+    printf("%-17s %6.2f%%  %6.2f%%  %9.0f ms  %12" PRIu64 "\n", label, refused(result),
            percent(result.total.late, result.total.arrived), ms(result.wait_max),
            result.total.peak_running);
 }
@@ -230,7 +294,7 @@ static void size_short_tasks(void)
     try_out("the peak", config);
     try_out("a slow spell", bad_day(config));
     config.pool.max_wait_ms = 250;
-    try_out("  drop at 250 ms", bad_day(config));
+    try_out("  max wait 250 ms", bad_day(config));
     config.pool.max_wait_ms = EXECUTOR_FOREVER;
     config.rate *= 2;
     try_out("twice the peak", config);
@@ -281,43 +345,6 @@ static void share_a_pool(void)
     trial_end(look_ups);
 }
 
-struct request {
-    struct executor_clock clock; /* outside this book, executor_system_clock() */
-    int64_t submitted;           /* clock.now() at the submit, in nanoseconds */
-};
-
-static int look_up_unless_stale(void *arg, void **price)
-{
-    static char listed[] = "4.99";
-    const struct request *request = arg;
-    int64_t waited = request->clock.now(request->clock.data) - request->submitted;
-
-    if (waited > 250 * INT64_C(1000000))
-        return ETIMEDOUT;
-    *price = listed;
-    return 0;
-}
-
-static void look_up_after(int64_t wait_ms)
-{
-    struct executor *pool = stage_create_pool(jdk_pool(1, 1, 1));
-    struct executor_clock clock = executor_get_config(pool).clock;
-    struct request request = {clock, clock.now(clock.data)};
-    struct gate database = {0};
-    struct executor_future *future;
-    struct executor_result result;
-
-    must(executor_execute(pool, wait_at_gate, &database));
-    must(executor_call(pool, look_up_unless_stale, &request, &future));
-    stage_advance(wait_ms);
-    gate_open(&database);
-    must(executor_future_wait(future, EXECUTOR_FOREVER, &result));
-    printf("queued for %" PRId64 " ms: %s\n", wait_ms,
-           result.error ? "dropped" : "answered");
-    executor_future_release(future);
-    stage_destroy_pool(pool);
-}
-
 int main(void)
 {
     count_threads();
@@ -332,7 +359,12 @@ int main(void)
     puts("                   arrived  finished  in time  recovered in");
     stale_work("unbounded queue", EXECUTOR_UNBOUNDED, EXECUTOR_FOREVER);
     stale_work("queue of 8", 8, EXECUTOR_FOREVER);
-    stale_work("drop after 900 ms", EXECUTOR_UNBOUNDED, 900);
+    stale_work("max wait 900 ms", EXECUTOR_UNBOUNDED, 900);
+
+    puts("\n== A real pool\n400 requests in a minute, stalled for the first half");
+    puts("max_wait_ms  in time  late  expired");
+    stall_a_real_pool("for ever", EXECUTOR_FOREVER);
+    stall_a_real_pool("900", 900);
 
     storms();
     storm_timeline();
@@ -340,9 +372,5 @@ int main(void)
     size_short_tasks();
     size_streams();
     share_a_pool();
-
-    puts("\n== Dropping by age");
-    look_up_after(200);
-    look_up_after(300);
     return 0;
 }

@@ -75,7 +75,7 @@ TEST(the_worked_sizes_hold_at_the_peak)
 
     assert_true(cell(tasks, "the peak", 1) < 0.1);
     assert_true(cell(tasks, "a slow spell", 3) > 1000);
-    assert_true(cell(tasks, "drop at 250 ms", 3) <= 250);
+    assert_true(cell(tasks, "max wait 250 ms", 3) <= 250);
     assert_true(cell(streams, "max 150", 1) > 5);
     assert_true(cell(streams, "max 200", 1) < 0.1);
 }

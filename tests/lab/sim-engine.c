@@ -189,7 +189,9 @@ static void assert_same_as_executor(struct executor_config settings, uint64_t se
     for (size_t i = 0; i < SCRIPT_LENGTH; i++)
         waited_ms += tasks[i].waited_ms > 0 ? tasks[i].waited_ms : 0;
     assert_int_equal(result.total.in_time, started);
-    assert_int_equal(result.total.rejected, real.rejected + real.discarded);
+    assert_int_equal(result.total.rejected,
+                     real.rejected + real.discarded - real.expired);
+    assert_int_equal(result.total.dropped, real.expired);
     assert_int_equal(result.ran_on_caller, real.ran_on_caller);
     assert_int_equal(result.total.peak_threads, real.peak_threads);
     assert_int_equal(result.wait_mean, waited_ms * SIM_MS / (int64_t)started);
@@ -199,14 +201,15 @@ static void assert_same_as_executor(struct executor_config settings, uint64_t se
 
 TEST(the_real_executor_does_the_same_with_the_same_arrivals)
 {
-    for (uint64_t n = 0; n < 32; n++) {
+    for (uint64_t n = 0; n < 64; n++) {
         struct executor_config pool = jdk_pool(n % 3, 5, 1 + n % 3);
 
         pool.policy = (enum executor_policy)(n % 4);
         pool.growth = (enum executor_growth)(n / 4 % 2);
-        pool.keep_alive_ms = n / 8 == 3 ? 0 : 25;
-        pool.core_timeout = n / 8 == 1;
-        pool.prestart = n / 8 == 2;
+        pool.max_wait_ms = n < 32 ? EXECUTOR_FOREVER : (int64_t)(n % 5 * 3);
+        pool.keep_alive_ms = n / 8 % 4 == 3 ? 0 : 25;
+        pool.core_timeout = n / 8 % 4 == 1;
+        pool.prestart = n / 8 % 4 == 2;
         if (n % 12 == 0)
             pool.queue_capacity = 0;
         assert_same_as_executor(pool, n);
