@@ -2,6 +2,7 @@
 #include "cli/options.h"
 #include "cli/settings.h"
 #include "lab/commands.h"
+#include "lab/jdk_submit.h"
 #include "lab/wrap.h"
 #include "random.h"
 #include "stage/trial.h"
@@ -136,7 +137,7 @@ static void print_answer(const struct problem *problem)
 
     prepare_pool(trial, problem);
     struct executor_stats before = executor_get_stats(trial->pool);
-    enum result result = trial_submit(trial);
+    enum result result = submit_as_jdk(trial);
 
     printf("     Answer: %s", result_names[result]);
     if (result == RESULT_DISPLACED)

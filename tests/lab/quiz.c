@@ -53,7 +53,9 @@ static const char *replayed(const char *problem)
 
 TEST(the_key_agrees_with_replay_and_uses_every_result)
 {
-    const char *key = run_command("poollab quiz --count 80 --answers").out;
+    /* This seed includes caller-runs after shutdown, where the library is not the JDK.
+     */
+    const char *key = run_command("poollab quiz --seed 3 --count 80 --answers").out;
     size_t problems = 0;
 
     for (const char *at = key; (at = strstr(at, "\n\n")); problems++) {

@@ -2,6 +2,7 @@
  * prints where each task is. Every row is observed, and none is predicted. */
 #include "cli/options.h"
 #include "lab/commands.h"
+#include "lab/jdk_submit.h"
 #include "must.h"
 #include "scenario.h"
 #include "stage/trial.h"
@@ -74,21 +75,10 @@ static void observe(struct replay *replay, struct row row)
                MOST_TRACE_BYTES);
 }
 
-/* A scenario's caller-runs is the JDK's, which drops a task after shutdown where the
- * library's refuses it. That is the only time when it refuses. */
-static enum result as_in_the_jdk(struct executor *pool, enum result result)
-{
-    bool dropped = result == RESULT_REJECTED &&
-                   executor_get_config(pool).policy == EXECUTOR_CALLER_RUNS;
-
-    return dropped ? RESULT_DISCARDED : result;
-}
-
 static void submit(struct replay *replay)
 {
     for (size_t i = 0; i < replay->step->tasks; i++) {
-        enum result result =
-            as_in_the_jdk(replay->trial->pool, trial_submit(replay->trial));
+        enum result result = submit_as_jdk(replay->trial);
 
         observe(replay, (struct row){.task = replay->trial->submitted,
                                      .result = result,
