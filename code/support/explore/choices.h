@@ -1,0 +1,43 @@
+/* Where a run's choices come from. Option 0 is the default: the thread that is running
+ * goes on, and nothing unusual happens. So a schedule lists only its departures. */
+#ifndef EXPLORE_CHOICES_H
+#define EXPLORE_CHOICES_H
+
+#include "explore.h"
+
+enum {
+    MOST_DEPARTURES = 1024 /* after which a run keeps to the defaults */
+};
+
+struct schedule {
+    size_t count;
+    struct departure {
+        unsigned choice, option; /* the run's nth choice was not 0 but this */
+    } departures[MOST_DEPARTURES];
+};
+
+/* One of these comes before each run. */
+void choices_follow(const struct schedule *schedule);
+void choices_at_random(uint64_t seed);
+
+/* What the last run chose. */
+const struct schedule *choices_made(void);
+
+/* The schedule after the last run's, depth first. False if there is none. */
+bool choices_next(struct schedule *schedule, unsigned preemptions);
+
+/* Picks among equals, such as the waiters that a signal might wake. */
+unsigned choose_any(unsigned count);
+
+/* True if something should go wrong here, which counts as a preemption. */
+bool choose_mishap(void);
+
+/* Picks one of `count` threads, or with a higher number one of the `events`. The first
+ * `free` of the threads can be picked without a preemption. */
+unsigned choose_step(const int *threads, unsigned count, unsigned free,
+                     unsigned events);
+
+/* This thread is getting nowhere, so a random schedule should favour the others. */
+void choices_demote(int thread);
+
+#endif

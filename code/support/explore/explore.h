@@ -1,0 +1,130 @@
+/* A scheduler that looks for races. It runs a function and its threads many times, one
+ * thread at a time, and chooses who goes next at every pthread, semaphore and clock
+ * call. It also chooses which waiter a signal wakes, when a wake-up is spurious and
+ * when time passes. One run's choices are a schedule, and replaying them repeats it.
+ *
+ * The code under test must include "explore/calls.h" first, which sends those calls
+ * here. It must set up its state anew in each run, since a failed run is abandoned. */
+#ifndef EXPLORE_H
+#define EXPLORE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+enum {
+    EXPLORE_MOST_THREADS = 64, /* started in one run, the first included */
+    EXPLORE_TEXT = 512,
+};
+
+/* Set `body`, and at least one of `exhaustive`, `random` and `replay`. */
+struct explore_options {
+    void (*body)(void *); /* the first thread, "main" */
+    void *arg;
+
+    size_t exhaustive;    /* try every schedule within `preemptions`, up to this many */
+    unsigned preemptions; /* a spurious wake-up, early time-out or failure is one too */
+    size_t random;        /* then try this many random schedules */
+    uint64_t seed;
+    size_t most_steps;  /* stop searching after this many calls in all; 0: no limit */
+    const char *replay; /* instead, run only this schedule from an earlier result */
+
+    bool atomics;      /* also switch before each <stdatomic.h> function */
+    bool ignore_leaks; /* of memory, and of threads neither joined nor detached */
+    bool debugger;     /* use real threads, and raise SIGTRAP at a failure */
+};
+
+enum explore_verdict {
+    EXPLORE_PASSED,
+    EXPLORE_BROKEN_PROMISE, /* explore_fail was called */
+    EXPLORE_DEADLOCK,
+    EXPLORE_SPIN,
+    EXPLORE_CRASH,
+    EXPLORE_BAD_MEMORY, /* use after free, double free or overrun */
+    EXPLORE_LEAK,
+    EXPLORE_MISUSE, /* a call that POSIX leaves undefined */
+    EXPLORE_DATA_RACE,
+    EXPLORE_UNSUPPORTED, /* the scheduler cannot judge this code */
+    EXPLORE_BAD_REPLAY,  /* `replay` is not a schedule */
+};
+
+struct explore_result {
+    enum explore_verdict verdict;
+    size_t schedules; /* tried, up to and including the first that failed */
+    bool exhausted;   /* the exhaustive search left none out */
+
+    const char *promise;       /* what should have held, as a sentence */
+    char detail[EXPLORE_TEXT]; /* what happened instead */
+    const char *schedule;      /* the shortest found; valid until the next search */
+};
+
+/* Searches until a schedule fails, then shortens it. The same options give the same
+ * result. One search at a time: it borrows the fault signals and two interval timers.
+ */
+struct explore_result explore(struct explore_options options);
+
+/* Prints the last failed or replayed schedule in 88 columns, a column for each thread.
+ * Leaves out the middle of one longer than most_rows, unless that is 0. */
+void explore_print_table(FILE *out, size_t most_rows);
+
+/* Prints text after a label, such as "Broken:", wrapped to 88 columns. */
+void explore_print_field(FILE *out, const char *label, const char *text);
+
+/* The rest is for use inside a run. Plain variables need no lock there. */
+
+bool explore_running(void); /* true inside a run; may be called anywhere */
+
+/* Ends the run. `promise` must outlive the search. */
+_Noreturn void explore_fail(const char *promise, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Adds a row to the table, in the calling thread's column. */
+void explore_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Lets the scheduler switch threads here. */
+void explore_point(void);
+
+/* Any number below count. The search tries them all, and a short schedule prefers 0. */
+unsigned explore_choose(unsigned count);
+
+/* Starts a named thread for the test itself, and waits for one. */
+int explore_spawn(const char *name, void (*body)(void *), void *arg);
+void explore_join(int thread);
+
+int explore_self(void);             /* main is 0; a number is never reused in a run */
+bool explore_is_alive(int thread);  /* started, and not yet ended */
+size_t explore_threads_alive(void); /* of those that pthread_create started */
+
+/* Waits until holds(arg), which may only read. Gives up, returning false, once all the
+ * threads have stood waiting for patience_ms. `what` follows "waits for" in a table. */
+#define EXPLORE_FOREVER INT64_MAX
+bool explore_until(bool (*holds)(void *), void *arg, int64_t patience_ms,
+                   const char *what);
+
+/* Waits until no other thread can move, sitting out a few sleeps of up to 20 ms. */
+void explore_settle(void);
+
+/* Time is simulated. It jumps to the next deadline whenever every thread is waiting.
+ * A week of that with no explore_note counts as a deadlock. */
+void explore_sleep_ms(int64_t ms);
+int64_t explore_now_ms(void);
+int64_t explore_waited_ms(void); /* the part of that in which no thread could move */
+
+/* May it also jump while a thread could move? Each run starts with yes. */
+void explore_early_timeouts(bool allowed);
+
+/* May malloc, its relatives and pthread_create fail? Each run starts with no. */
+void explore_failures(bool allowed);
+size_t explore_failures_so_far(void);
+
+/* For a race detector. The search then uses real threads and does not shorten. */
+struct explore_detector {
+    void (*acquire)(void *), (*release)(void *); /* what the tested code orders */
+    void (*hide)(bool hidden);                   /* around the scheduler's own locks */
+    void (*exempt)(void *memory, size_t size);   /* shared only in appearance */
+    bool (*found_race)(void);
+};
+void explore_use_detector(const struct explore_detector *detector);
+
+#endif

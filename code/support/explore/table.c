@@ -1,0 +1,182 @@
+#include "table.h"
+
+#include "explore.h"
+
+#include <string.h>
+
+enum {
+    PAGE_WIDTH = 88,
+    LABEL_WIDTH = 11,
+    WIDEST_COLUMN = 34,
+    ALWAYS_SHOWN = 3, /* threads; a later one needs a row to get a column */
+    MOST_ROWS = 8192,
+    LONGEST_LOOP = 200, /* in rows */
+    OPENING_ROWS = 12,  /* shown before the middle is left out */
+};
+
+static struct row {
+    int thread, line;
+    char text[96];
+} rows[MOST_ROWS + EXPLORE_MOST_THREADS + 1];
+static size_t row_count, loop_start;
+static bool skipping;
+static char names[EXPLORE_MOST_THREADS][16];
+
+void table_clear(void)
+{
+    row_count = loop_start = 0;
+    skipping = false;
+    memset(names, 0, sizeof names);
+}
+
+void table_name_column(int thread, const char *name)
+{
+    snprintf(names[thread], sizeof names[thread], "%s", name);
+}
+
+void table_add_ending(int thread, int line, const char *text)
+{
+    struct row *row = &rows[row_count++];
+
+    row->thread = thread;
+    row->line = line;
+    snprintf(row->text, sizeof row->text, "%s", text);
+}
+
+static bool is_repeat(int thread, int line, const char *text)
+{
+    int seen = 0;
+
+    for (size_t i = row_count; i > loop_start && i + LONGEST_LOOP > row_count; i--) {
+        const struct row *row = &rows[i - 1];
+
+        seen += row->thread == thread && row->line == line && !strcmp(row->text, text);
+    }
+    return seen >= 2;
+}
+
+void table_add(int thread, int line, const char *text)
+{
+    if (line == 0 && thread != ALL_THREADS)
+        loop_start = row_count;
+    if (row_count >= MOST_ROWS)
+        return;
+    bool skip = row_count == MOST_ROWS - 1 || is_repeat(thread, line, text);
+
+    if (!skip)
+        table_add_ending(thread, line, text);
+    else if (!skipping)
+        table_add_ending(ALL_THREADS, 0, "and so on");
+    skipping = skip;
+}
+
+/* How much of the text fits, breaking at a space if there is one. */
+static int fitting(const char *text, int width)
+{
+    int length = (int)strlen(text);
+
+    if (length <= width)
+        return length;
+    for (length = width; length > 0 && text[length] != ' '; length--)
+        ;
+    return length > 0 ? length : width;
+}
+
+void explore_print_field(FILE *out, const char *label, const char *text)
+{
+    do {
+        int length = fitting(text, PAGE_WIDTH - LABEL_WIDTH);
+
+        fprintf(out, "  %-*s%.*s\n", LABEL_WIDTH - 2, label, length, text);
+        text += length + (text[length] == ' ');
+        label = "";
+    } while (*text);
+}
+
+struct layout {
+    int column[EXPLORE_MOST_THREADS]; /* of each thread; -1 if it has no row */
+    int columns, width;
+};
+
+static struct layout lay_out(void)
+{
+    struct layout layout = {0};
+    bool has_row[EXPLORE_MOST_THREADS] = {0};
+
+    for (int thread = 0; thread < ALWAYS_SHOWN; thread++)
+        has_row[thread] = thread == 0 || names[thread][0] != '\0';
+    for (size_t i = 0; i < row_count; i++)
+        if (rows[i].thread != ALL_THREADS)
+            has_row[rows[i].thread] = true;
+    for (int thread = 0; thread < EXPLORE_MOST_THREADS; thread++)
+        layout.column[thread] = has_row[thread] ? layout.columns++ : -1;
+    layout.width = (PAGE_WIDTH - 2) / layout.columns - 2;
+    if (layout.width > WIDEST_COLUMN)
+        layout.width = WIDEST_COLUMN;
+    if (layout.width < 3)
+        layout.width = 3;
+    return layout;
+}
+
+/* Prints a line of cells; a cell may be NULL. */
+static void print_cells(FILE *out, const struct layout *layout, const char *cells[])
+{
+    fputs("  ", out);
+    for (int i = 0; i < layout->columns; i++) {
+        bool last = i == layout->columns - 1;
+
+        fprintf(out, "%s%-*.*s",
+                i == 0              ? ""
+                : last && !cells[i] ? "|"
+                                    : "| ",
+                last ? 0 : layout->width, layout->width, cells[i] ? cells[i] : "");
+    }
+    fputc('\n', out);
+}
+
+static void print_row(FILE *out, const struct layout *layout, const struct row *row)
+{
+    const char *cells[EXPLORE_MOST_THREADS] = {0};
+    char whole[sizeof row->text + 16], part[PAGE_WIDTH];
+    int indent = 0;
+
+    if (row->thread == ALL_THREADS) {
+        fprintf(out, "  ... %s ...\n", row->text);
+        return;
+    }
+    if (row->line > 0)
+        snprintf(whole, sizeof whole, "%d %s", row->line, row->text);
+    else
+        snprintf(whole, sizeof whole, "%s", row->text);
+    cells[layout->column[row->thread]] = part;
+    for (const char *text = whole; *text; indent = 1) {
+        int length = fitting(text, layout->width - 1 - indent);
+
+        snprintf(part, sizeof part, "%*s%.*s", indent, "", length, text);
+        print_cells(out, layout, cells);
+        text += length + (text[length] == ' ');
+    }
+}
+
+void explore_print_table(FILE *out, size_t most_rows)
+{
+    struct layout layout = lay_out();
+    const char *cells[EXPLORE_MOST_THREADS] = {0};
+
+    for (int thread = 0; thread < EXPLORE_MOST_THREADS; thread++)
+        if (layout.column[thread] >= 0)
+            cells[layout.column[thread]] = names[thread];
+    print_cells(out, &layout, cells);
+    fputs("  ", out);
+    for (int i = 2; i < layout.columns * (layout.width + 2); i++)
+        fputc(i % (layout.width + 2) == 0 ? '+' : '-', out);
+    fputc('\n', out);
+
+    for (size_t i = 0; i < row_count; i++) {
+        if (i == OPENING_ROWS && most_rows > OPENING_ROWS && row_count > most_rows) {
+            fprintf(out, "  ... %zu rows left out ...\n", row_count - most_rows);
+            i += row_count - most_rows;
+        }
+        print_row(out, &layout, &rows[i]);
+    }
+}
