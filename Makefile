@@ -76,7 +76,7 @@ $(BUILD)/obj/%.o: %.c
 	@$(compile)
 
 $(EXECUTOR): $(call objects,code/executor/*.c)
-$(SUPPORT): $(call objects,code/support/*.c code/support/stage/*.c code/support/cli/*.c)
+$(SUPPORT): $(call objects,code/support/*.c code/support/*/*.c)
 $(SIMULATOR): $(call objects,code/sim/*.c)
 $(EXECUTOR) $(SUPPORT) $(SIMULATOR):
 	@$(archive)

@@ -2,8 +2,9 @@
 
 STRICT := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wwrite-strings -Werror
-# The reader's answers to the exercises are not ours to lint.
-C_FILES := $(shell find code tests -name '*.[ch]' ! -path 'code/exercises/[0-9]*')
+# The reader's answers and pool are not ours to lint.
+C_FILES := $(shell find code tests -name '*.[ch]' ! -path 'code/exercises/[0-9]*' \
+	! -path code/project/pool.c)
 TIDY := $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 
 # More builds, all with warnings as errors: make $(call variant,tsan) TARGET.
@@ -17,7 +18,7 @@ variant = BUILD=$(BUILD)/$(1) WARNINGS='$(STRICT)' $($(1)_flags)
 # The longest come first, so that the short ones fill in at the end.
 CHECKS := check-gcc check-clang check-tsan check-asan lint coverage check-install
 CHECKS += check-musl check-macos check-freebsd
-CHECKS += check-java check-bench check-exercises
+CHECKS += check-java check-bench check-exercises check-project
 CHECKS += check-server-asan check-server-tsan check-curl-retry check-alerts check-prometheus
 CHECKS += check-page check-playground check-search check-screens
 CHECKS += check-pdf check-epub check-commands check-book check-contents check-verify check-figures

@@ -43,3 +43,33 @@ link-exercises: $(EXERCISES:%=$(BUILD)/exercises/%)
 $(BUILD)/exercises/%: $(BUILD)/obj/code/exercises/solutions/%.o $(MARKING)
 	@mkdir -p $(@D)
 	@$(CC) $(LDFLAGS) -o $@ $< $(BUILD)/obj/code/exercises/checks/$*.o $(MARKER) $(CORE) -lcmocka -lm -pthread
+
+# The project. code/project/pool.c is the reader's: only `project` reads it.
+
+DETECTOR := $(call objects,code/project/marker/detector.c)
+POOL_MARKER := $(filter-out $(DETECTOR),$(call objects,code/project/marker/*.c)) $(CORE)
+PROJECT_TOOLS := $(POOL_MARKER) $(DETECTOR) $(BUILD)/bin/time-limit
+PROJECT = BUILD='$(BUILD)' CC='$(CC) $(CPPFLAGS)' DETECTOR='$(DETECTOR)' \
+	MARKER='$(POOL_MARKER) $(LDFLAGS) -lm $(LDLIBS)'
+
+.PHONY: project project-solution project-diff check-project
+
+project: $(PROJECT_TOOLS) ## [STAGE=n] [POOL=path]: mark the pool that you are building
+	@$(PROJECT) sh code/project/project.sh mark
+
+project-solution: ## STAGE=n: print that stage's reference pool
+	@sh code/project/project.sh solution
+
+project-diff: ## STAGE=n: show what that stage's reference changes
+	@sh code/project/project.sh diff
+
+check-project: $(PROJECT_TOOLS)
+	@$(PROJECT) STRICT='$(STRICT)' sh tests/project/check.sh
+
+# For a system whose programs cannot run here.
+link-exercises: $(BUILD)/project/marker
+$(BUILD)/obj/code/project/solutions/pool.o: INCLUDES += -Icode/project -include explore/calls.h
+$(BUILD)/project/marker: $(BUILD)/obj/code/project/solutions/pool.o $(POOL_MARKER)
+	@$(link)
+
+tidy/code/project/% tidy/tests/project/%: INCLUDES += -Icode/project

@@ -14,7 +14,7 @@ cp -pR "$BUILD/bin" "$BUILD/lib" "$BUILD/obj" "$BUILD/book" "$BUILD/book.d" \
 ln -s "$PWD/.tools" "$scratch/project/.tools"
 cd "$scratch/project"
 # The reader's answers may be right already. Without them, the starters come back.
-rm -f code/exercises/[0-9]*.c
+rm -f code/exercises/[0-9]*.c code/project/pool.c
 
 # Writes each block to a file named for where it is, unless an earlier one was the same.
 # A command that goes on over several lines becomes one line.
