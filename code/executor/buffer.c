@@ -14,14 +14,14 @@ struct cursor executor__buffer_newest(struct buffer *buffer, size_t count)
 struct executor_task executor__buffer_remove(struct buffer *buffer, size_t count)
 {
     size_t ahead = buffer_length(buffer) - count;
-    struct executor_task carried = buffer_pop(buffer);
-    struct cursor cursor = buffer->head;
+    struct executor_task carried;
 
-    for (; ahead > 0; ahead--) {
+    buffer_pop(buffer, &carried);
+    for (struct cursor cursor = buffer->head; ahead > 0; ahead--) {
         struct executor_task *place = cursor_next_task(&cursor);
         struct executor_task next = *place;
 
-        buffer_store(place, carried);
+        buffer_store(place, &carried);
         carried = next;
     }
     if (task_future(&carried))
@@ -45,7 +45,7 @@ void executor__buffer_compact(struct buffer *buffer)
     struct cursor from = buffer->head, to = buffer->head;
 
     for (size_t i = 0; i < length; i++)
-        buffer_store(cursor_next(&to), *cursor_next_task(&from));
+        buffer_store(cursor_next(&to), cursor_next_task(&from));
     free_blocks_after(buffer, to.block);
     buffer->tail = to;
     buffer->holes = 0;

@@ -34,7 +34,7 @@ void executor__withdraw(struct executor_future *future)
     if (host->pool)
         task = withdraw_from(host->pool, future);
     pthread_mutex_unlock(&host->lock);
-    task_report(task_unwrap(task), EXECUTOR_CANCELLED);
+    task_report(task, EXECUTOR_CANCELLED);
 }
 
 static void wake_sleeping_task(struct worker *worker)

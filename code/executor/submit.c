@@ -21,18 +21,24 @@ static bool tasks_expire(const struct executor *pool)
     return pool->config.max_wait_ms != EXECUTOR_FOREVER;
 }
 
+/* Needs put_lock. */
+static enum verdict ask_rules_afresh(struct executor *pool)
+{
+    pool_catch_up(pool);
+    return rules_admit_past(pool->limits, pool->load, pool->in_callback);
+}
+
 /* Needs put_lock. Tasks that have finished unnoticed can only make more room, so if
  * the old counts find a place in the buffer, there is no need to fetch new ones. But a
  * task must not be given a time to expire if a thread is idle. */
-static enum verdict ask_rules(struct executor *pool)
+static inline enum verdict ask_rules(struct executor *pool)
 {
     enum verdict verdict = rules_admit(pool->limits, pool_busy(pool));
 
     if (verdict == VERDICT_IDLE_THREAD ||
         (verdict == VERDICT_QUEUE && !tasks_expire(pool)))
         return verdict;
-    pool_catch_up(pool);
-    return rules_admit_past(pool->limits, pool->load, pool->in_callback);
+    return ask_rules_afresh(pool);
 }
 
 /* Needs put_lock. A blocked submitter sleeps until the first waiting task expires, so
@@ -45,19 +51,12 @@ static void start_waiting_time(struct executor *pool, struct wrapper *wrapper)
         executor__wake_all(&pool->blocked_submitters, &pool->config.clock);
 }
 
-/* Needs put_lock. A worker may run and free the task before this returns, so a future
- * learns where it is beforehand. One from another pool is told by offer_passed_on. */
+/* Needs put_lock. */
 static inline enum executor_status place(struct executor *pool, struct offer *offer,
                                          enum verdict verdict)
 {
-    struct executor_future *future = task_future(&offer->task);
-    bool own_future = future && future->group == pool->futures;
     enum executor_status status;
 
-    if (own_future)
-        atomic_store_explicit(&future->host, pool->futures, memory_order_relaxed);
-    if (verdict == VERDICT_QUEUE && tasks_expire(pool))
-        start_waiting_time(pool, task_wrapper(&offer->task));
     if (verdict == VERDICT_NEW_THREAD) {
         status = executor__start_worker(pool, &offer->task);
     } else {
@@ -66,7 +65,24 @@ static inline enum executor_status place(struct executor *pool, struct offer *of
     }
     if (status == EXECUTOR_OK)
         pool->load.in_flight++;
-    else if (own_future)
+    return status;
+}
+
+/* Needs put_lock. A worker may run and free a task as soon as it is placed, so a
+ * wrapper learns its deadline first, and a future its host. (One from another pool
+ * learns that in offer_passed_on.) */
+static enum executor_status prepare_and_place(struct executor *pool,
+                                              struct offer *offer, enum verdict verdict)
+{
+    struct executor_future *future = task_future(&offer->task);
+    bool own_future = future && future->group == pool->futures;
+
+    if (verdict == VERDICT_QUEUE && tasks_expire(pool))
+        start_waiting_time(pool, task_wrapper(&offer->task));
+    if (own_future)
+        atomic_store_explicit(&future->host, pool->futures, memory_order_relaxed);
+    enum executor_status status = place(pool, offer, verdict);
+    if (own_future && status != EXECUTOR_OK)
         future->host = NULL;
     return status;
 }
@@ -77,7 +93,10 @@ static inline enum executor_status admit(struct executor *pool, struct offer *of
     if (pool->shut_down)
         return EXECUTOR_SHUT_DOWN;
     enum verdict verdict = ask_rules(pool);
-    return verdict == VERDICT_REFUSE ? EXECUTOR_FULL : place(pool, offer, verdict);
+    if (verdict == VERDICT_REFUSE)
+        return EXECUTOR_FULL;
+    return task_is_plain(&offer->task) ? place(pool, offer, verdict)
+                                       : prepare_and_place(pool, offer, verdict);
 }
 
 /* Needs both locks. Queues the task in place of the oldest of the `count` newest. It
@@ -85,7 +104,7 @@ static inline enum executor_status admit(struct executor *pool, struct offer *of
 static enum executor_status displace(struct executor *pool, struct offer *offer,
                                      size_t count, enum executor_outcome outcome)
 {
-    enum executor_status status = place(pool, offer, VERDICT_QUEUE);
+    enum executor_status status = prepare_and_place(pool, offer, VERDICT_QUEUE);
 
     if (status == EXECUTOR_OK) {
         offer->left_out = executor__buffer_remove(&pool->buffer, count + 1);
@@ -143,7 +162,7 @@ static enum executor_status admit_when_room(struct executor *pool, struct offer 
 }
 
 /* Needs put_lock. A worker that waited for room in its own pool could wait for ever. */
-static enum rejection ask_policy(const struct executor *pool)
+static inline enum rejection ask_policy(const struct executor *pool)
 {
     enum rejection rejection =
         rules_reject(pool->config.policy, pool->load, pool->shut_down);
@@ -157,8 +176,10 @@ static enum rejection ask_policy(const struct executor *pool)
  * that act on the queue, which means holding the workers still and asking again. */
 static enum executor_status make_room(struct executor *pool, struct offer *offer)
 {
-    if (!tasks_expire(pool) && ask_policy(pool) != REJECTION_DISCARD_OLDEST &&
-        ask_policy(pool) != REJECTION_WAIT_FOR_ROOM) {
+    enum rejection rejection = ask_policy(pool);
+
+    if (!tasks_expire(pool) && rejection != REJECTION_DISCARD_OLDEST &&
+        rejection != REJECTION_WAIT_FOR_ROOM) {
         pool->totals.found_full++;
         return EXECUTOR_FULL;
     }
@@ -166,10 +187,10 @@ static enum executor_status make_room(struct executor *pool, struct offer *offer
     enum executor_status status = admit_or_expire(pool, offer);
     if (status == EXECUTOR_FULL) {
         pool->totals.found_full++;
-        if (ask_policy(pool) == REJECTION_DISCARD_OLDEST)
+        if (rejection == REJECTION_DISCARD_OLDEST)
             status =
                 displace(pool, offer, rules_queued(pool->load), EXECUTOR_DISCARDED);
-        else if (ask_policy(pool) == REJECTION_WAIT_FOR_ROOM)
+        else if (rejection == REJECTION_WAIT_FOR_ROOM)
             status = admit_when_room(pool, offer);
     }
     executor__unlock_take(pool);
@@ -218,7 +239,7 @@ static enum executor_status offer_task(struct executor *pool, executor_run_fn *r
     } else if (offer.left_out.run) {
         if (offer.outcome == EXECUTOR_RAN)
             offer.left_out.run(offer.left_out.arg);
-        task_report(task_unwrap(offer.left_out), offer.outcome);
+        task_report(offer.left_out, offer.outcome);
     }
     return status;
 }

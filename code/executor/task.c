@@ -23,6 +23,11 @@ void executor__wrapper_run(void *arg)
         wrapper->task.run(wrapper->task.arg);
 }
 
+static void wrapper_done(void *wrapper, enum executor_outcome outcome)
+{
+    task_report(executor__unwrap(wrapper), outcome);
+}
+
 enum executor_status executor__wrap(struct executor_task *task,
                                     const struct executor_context *hooks)
 {
@@ -38,7 +43,7 @@ enum executor_status executor__wrap(struct executor_task *task,
             return EXECUTOR_NO_MEMORY;
         }
     }
-    *task = (struct executor_task){executor__wrapper_run, wrapper, NULL};
+    *task = (struct executor_task){executor__wrapper_run, wrapper, wrapper_done};
     return EXECUTOR_OK;
 }
 

@@ -35,7 +35,7 @@ static bool park(struct waiter *self, pthread_mutex_t *lock,
                  const struct executor_clock *clock, int64_t deadline)
 {
     pthread_mutex_unlock(lock);
-    bool woken = clock->park(clock->data, &self->parker, deadline);
+    bool woken = clock->park(clock->data, self->parker, deadline);
     pthread_mutex_lock(lock);
     return woken;
 }
@@ -45,16 +45,21 @@ bool executor__wait(struct waitlist *list, pthread_mutex_t *lock,
 {
     if (wait->ticket == 0)
         wait->ticket = ++list->tickets;
-    struct waiter self = {.ticket = wait->ticket, .subject = wait->subject};
+    struct executor_parker temporary;
+    struct waiter self = {.parker = wait->parker ? wait->parker : &temporary,
+                          .ticket = wait->ticket,
+                          .subject = wait->subject};
 
-    executor__parker_init(&self.parker);
+    if (!wait->parker)
+        executor__parker_init(&temporary);
     insert(list, &self);
     bool woken = park(&self, lock, clock, wait->deadline);
     if (self.listed)
         executor__waitlist_remove(list, &self);
     else if (!woken) /* chosen just as time ran out: stay until the unpark lands */
         woken = park(&self, lock, clock, EXECUTOR_FOREVER);
-    executor__parker_destroy(&self.parker);
+    if (!wait->parker)
+        executor__parker_destroy(&temporary);
     return woken;
 }
 
@@ -62,7 +67,7 @@ static void wake(struct waitlist *list, const struct executor_clock *clock,
                  struct waiter *waiter)
 {
     executor__waitlist_remove(list, waiter);
-    clock->unpark(clock->data, &waiter->parker);
+    clock->unpark(clock->data, waiter->parker);
 }
 
 bool executor__wake_oldest(struct waitlist *list, const struct executor_clock *clock)

@@ -74,7 +74,7 @@ static bool sleep_idle(struct executor *pool, struct wait *wait, bool timed_out)
 static void wait_for_task(struct worker *self)
 {
     struct executor *pool = self->pool;
-    struct wait wait = {.deadline = EXECUTOR_FOREVER};
+    struct wait wait = {.deadline = EXECUTOR_FOREVER, .parker = &self->parker};
     bool timed_out = false;
 
     while (self->state == WORKER_FREE && !self->retired) {
@@ -84,7 +84,7 @@ static void wait_for_task(struct worker *self)
             pool->dismissed--;
             self->retired = true;
         } else if (pool_has_task(pool)) {
-            self->task = buffer_pop(&pool->buffer);
+            buffer_pop(&pool->buffer, &self->task);
             self->state = WORKER_HAS_TASK;
         } else if (rules_must_retire(pool->limits, busy, pool->shut_down) ||
                    (timed_out && rules_may_time_out(pool->limits, busy) &&
@@ -154,7 +154,7 @@ static bool take_quickly(struct worker *self)
         if (self->state == WORKER_HAS_TASK)
             count_up(&pool->finished);
         count_up(&pool->came_free);
-        self->task = buffer_pop(&pool->buffer);
+        buffer_pop(&pool->buffer, &self->task);
         self->state = WORKER_HAS_TASK;
         caught_up = buffer_seems_empty(&pool->buffer);
     }
@@ -217,7 +217,7 @@ static void hang_back(struct worker *self)
  * user has asked to have called. Returns the task's future, if that is left to
  * complete. It comes last: by the time a waiter wakes, this worker is free for its next
  * task. */
-static struct executor_future *run_task(struct worker *self)
+static struct executor_future *run_and_report(struct worker *self)
 {
     struct executor_task task = self->task;
     struct executor_future *future = task_future(&task);
@@ -229,7 +229,6 @@ static struct executor_future *run_task(struct worker *self)
         outcome = future_decide(future, outcome);
     if (outcome == EXECUTOR_RAN)
         task.run(task.arg);
-    hang_back(self);
 
     bool user_done =
         future ? future_will_call_hook(future) : task_inner(&task)->done != NULL;
@@ -247,8 +246,13 @@ static void run_tasks(struct worker *self)
     if (self->state != WORKER_HAS_TASK)
         take_slowly(self, NULL);
     while (self->state == WORKER_HAS_TASK) {
-        struct executor_future *future = run_task(self);
+        struct executor_future *future = NULL;
 
+        if (task_is_plain(&self->task))
+            self->task.run(self->task.arg);
+        else
+            future = run_and_report(self);
+        hang_back(self);
         if (!take_quickly(self))
             take_slowly(self, future);
         else if (future)
@@ -314,12 +318,14 @@ static void *worker_main(void *arg)
     const struct executor_config *config = &self->pool->config;
 
     executor__frame = &self->frame;
+    executor__parker_init(&self->parker);
     take_name(self);
     if (config->on_thread_start)
         config->on_thread_start(config->thread_data);
     run_tasks(self);
     if (config->on_thread_stop)
         config->on_thread_stop(config->thread_data);
+    executor__parker_destroy(&self->parker);
     leave(self);
     return NULL;
 }

@@ -77,11 +77,12 @@ static inline struct executor_task *cursor_next_task(struct cursor *cursor)
     return place;
 }
 
-static inline void buffer_store(struct executor_task *place, struct executor_task task)
+static inline void buffer_store(struct executor_task *place,
+                                const struct executor_task *task)
 {
-    struct executor_future *future = task_future(&task);
+    struct executor_future *future = task_future(task);
 
-    *place = task;
+    *place = *task;
     if (future)
         future->place = place;
 }
@@ -95,12 +96,12 @@ static inline bool buffer_push(struct buffer *buffer, const struct executor_task
         if (!buffer->tail.block->next)
             return false;
     }
-    buffer_store(cursor_next(&buffer->tail), *task);
+    buffer_store(cursor_next(&buffer->tail), task);
     count_up(&buffer->pushed);
     return true;
 }
 
-/* The next three need the head. */
+/* The next four need the head. */
 
 static inline bool buffer_seems_empty(const struct buffer *buffer)
 {
@@ -115,23 +116,28 @@ static inline bool buffer_has_task(struct buffer *buffer)
     return !buffer_seems_empty(buffer);
 }
 
-/* Call buffer_has_task or buffer_length first. */
-static inline struct executor_task buffer_pop(struct buffer *buffer)
+/* Returns the place at the head, which may be a hole, and steps past it. */
+static inline const struct executor_task *buffer_step(struct buffer *buffer)
 {
-    for (;; buffer->holes--) {
-        struct block *before = buffer->head.block;
-        struct executor_task task = *cursor_next(&buffer->head);
-        struct executor_future *future = task_future(&task);
+    struct block *before = buffer->head.block;
+    const struct executor_task *place = cursor_next(&buffer->head);
 
-        if (buffer->head.block != before)
-            buffer_free_block(buffer, before);
-        if (future)
-            future->place = NULL;
-        if (task.run) {
-            buffer->popped++;
-            return task;
-        }
-    }
+    if (buffer->head.block != before)
+        buffer_free_block(buffer, before);
+    return place;
+}
+
+/* Call buffer_has_task or buffer_length first. */
+static inline void buffer_pop(struct buffer *buffer, struct executor_task *task)
+{
+    const struct executor_task *place = buffer_step(buffer);
+
+    for (; !place->run; buffer->holes--)
+        place = buffer_step(buffer);
+    if (task_future(place))
+        task_future(place)->place = NULL;
+    *task = *place;
+    buffer->popped++;
 }
 
 /* The rest need both ends. */

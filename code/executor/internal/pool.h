@@ -113,7 +113,7 @@ static inline void pool_unlock_put(struct executor *pool, bool task_in_buffer)
     }
     pthread_mutex_unlock(&pool->put_lock);
     if (wake)
-        pool->config.clock.unpark(pool->config.clock.data, &sleeper->parker);
+        pool->config.clock.unpark(pool->config.clock.data, sleeper->parker);
 }
 
 /* Needs put_lock. Brings the counts up to date with what the busy workers have done. A

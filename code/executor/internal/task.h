@@ -33,9 +33,17 @@ static inline const struct executor_task *task_inner(const struct executor_task 
     return task_wrapper(task) ? &task_wrapper(task)->task : task;
 }
 
+/* True if there is nothing to do but call run(arg). A wrapper always has a `done`. */
+static inline bool task_is_plain(const struct executor_task *task)
+{
+    return task->done == NULL;
+}
+
 /* NULL unless executor_call made the task. */
 static inline struct executor_future *task_future(const struct executor_task *task)
 {
+    if (task_is_plain(task))
+        return NULL;
     const struct executor_task *inner = task_inner(task);
     bool is_future =
         inner->done == executor__future_done && inner->run == executor__future_run;
@@ -48,7 +56,7 @@ static inline int64_t task_deadline(const struct executor_task *task)
     return task_wrapper(task) ? task_wrapper(task)->deadline : EXECUTOR_FOREVER;
 }
 
-/* The last two steps of every task. They may run the user's code, so hold no lock. */
+/* These two may run the user's code, so hold no lock. */
 
 static inline struct executor_task task_unwrap(struct executor_task task)
 {

@@ -7,7 +7,7 @@
 #include "os.h"
 
 struct waiter {
-    struct executor_parker parker;
+    struct executor_parker *parker;
     struct waiter *older, *newer;
     uint64_t ticket;
     const void *subject;
@@ -24,6 +24,7 @@ struct wait {
     int64_t deadline;
     uint64_t ticket;     /* 0 until it first waits */
     const void *subject; /* what it waits for, on a list shared with other waits */
+    struct executor_parker *parker; /* its own, or NULL to make one for each wait */
 };
 
 /* These two read the clock only if the time is finite. */

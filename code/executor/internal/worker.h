@@ -18,7 +18,8 @@ struct worker {
     enum worker_state state;
     bool retired;
     struct executor_task task;
-    int64_t hang_back_until; /* 0 unless it has caught up with the submitters */
+    int64_t hang_back_until;       /* 0 unless it has caught up with the submitters */
+    struct executor_parker parker; /* for when it is idle */
     pthread_t thread;
     struct worker *next_exited;
     uint64_t number;
