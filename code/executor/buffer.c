@@ -24,8 +24,7 @@ struct executor_task executor__buffer_remove(struct buffer *buffer, size_t count
         buffer_store(place, &carried);
         carried = next;
     }
-    if (task_future(&carried))
-        task_future(&carried)->place = NULL;
+    forget_place(&carried);
     return carried;
 }
 
@@ -58,12 +57,12 @@ void executor__buffer_compact(struct buffer *buffer)
 /* Compacting once holes outnumber tasks bounds the memory that cancels can pin, and
  * costs each cancel a constant time on average. */
 struct executor_task executor__buffer_erase(struct buffer *buffer,
-                                            struct executor_future *future)
+                                            struct executor_task *place)
 {
-    struct executor_task task = *future->place;
+    struct executor_task task = *place;
 
-    *future->place = (struct executor_task){0};
-    future->place = NULL;
+    *place = (struct executor_task){0};
+    forget_place(&task);
     buffer->popped++;
     if (++buffer->holes > buffer_length(buffer) + BLOCK_TASKS)
         executor__buffer_compact(buffer);

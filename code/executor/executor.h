@@ -88,7 +88,7 @@ enum executor_outcome {
     EXECUTOR_RAN,         /* on a worker, or on the submitter under caller-runs */
     EXECUTOR_DISCARDED,   /* dropped by the rejection policy */
     EXECUTOR_HANDED_BACK, /* still queued at executor_shutdown_now */
-    EXECUTOR_CANCELLED,   /* futures only: cancelled before it started */
+    EXECUTOR_CANCELLED,   /* cancelled before it started */
     EXECUTOR_EXPIRED,     /* waited in the queue for longer than max_wait_ms */
 };
 
@@ -250,6 +250,11 @@ enum executor_status executor_execute(struct executor *pool, executor_run_fn *ru
 EXECUTOR_MUST_CHECK
 enum executor_status executor_submit(struct executor *pool, executor_run_fn *run,
                                      void *arg, executor_done_fn *done);
+
+/* Cancels the oldest waiting task with this arg, and frees its slot. Its `done` hears
+ * EXECUTOR_CANCELLED on the calling thread. Returns false if a worker has taken it, or
+ * there is none. It searches the queue; a future is cancelled without a search. */
+bool executor_cancel(struct executor *pool, void *arg);
 
 /* A task with a result. It returns 0 or an error code of your own choosing, and may
  * store a value, which starts as NULL. The library never frees a value. */

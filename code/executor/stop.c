@@ -13,7 +13,7 @@ static struct executor_task withdraw_from(struct executor *pool,
     if (future->host == pool->futures &&
         executor__drop(pool, future, EXECUTOR_CANCELLED)) {
         if (future->place)
-            task = executor__buffer_erase(&pool->buffer, future);
+            task = executor__buffer_erase(&pool->buffer, future->place);
         else
             pool->in_callback++; /* a worker has it in hand, and is busy until it sees
                                   */
@@ -35,6 +35,37 @@ void executor__withdraw(struct executor_future *future)
         task = withdraw_from(host->pool, future);
     pthread_mutex_unlock(&host->lock);
     task_report(task, EXECUTOR_CANCELLED);
+}
+
+/* Needs both locks. Returns NULL if no task that is waiting for a worker has this arg.
+ */
+static struct executor_task *find_waiting(struct executor *pool, const void *arg)
+{
+    struct cursor cursor = pool->buffer.head;
+
+    for (size_t i = pool->to_hand_back; i < buffer_length(&pool->buffer); i++) {
+        struct executor_task *place = cursor_next_task(&cursor);
+
+        if (task_inner(place)->arg == arg && !task_future(place))
+            return place;
+    }
+    return NULL;
+}
+
+bool executor_cancel(struct executor *pool, void *arg)
+{
+    struct executor_task task = {0};
+
+    executor__lock(pool);
+    struct executor_task *place = find_waiting(pool, arg);
+    if (place) {
+        task = executor__buffer_erase(&pool->buffer, place);
+        executor__free_slot(pool, EXECUTOR_CANCELLED);
+        executor__announce_if_idle(pool);
+    }
+    executor__unlock(pool);
+    task_report(task, EXECUTOR_CANCELLED);
+    return task.run != NULL;
 }
 
 static void wake_sleeping_task(struct worker *worker)

@@ -38,6 +38,32 @@ TEST(count_lines_fails_on_a_missing_file_or_a_bad_deadline)
     assert_int_equal(run_command("count-lines soon </dev/null").status, 2);
 }
 
+TEST(results_come_in_order)
+{
+    assert_string_equal(output_of(run_command(
+                            "in-order | awk '$1 == NR * NR { n++ } END { print n }'")),
+                        "1000\n");
+}
+
+TEST(the_poll_loop_hears_of_every_job)
+{
+    assert_string_equal(output_of(run_command("poll-loop")),
+                        "64 jobs, sum 4160: success\n");
+}
+
+TEST(recursive_work_visits_every_node)
+{
+    assert_string_equal(output_of(run_command("recursive")), "21845 nodes\n");
+}
+
+TEST(a_child_process_can_be_terminated)
+{
+    assert_int_equal(run_command("child-process sh -c 'kill -TERM $$'").status,
+                     128 + 15);
+    assert_int_equal(run_command("child-process true").status, 0);
+    assert_int_equal(run_command("child-process ./absent").status, 1);
+}
+
 TEST(no_line_of_the_header_is_missing_from_the_reference)
 {
     const char *scaffolding =
@@ -57,6 +83,10 @@ int main(void)
         WATCHED(count_lines_takes_more_files_than_its_pool_holds),
         WATCHED(count_lines_reports_every_endless_file_at_the_deadline),
         WATCHED(count_lines_fails_on_a_missing_file_or_a_bad_deadline),
+        WATCHED(results_come_in_order),
+        WATCHED(the_poll_loop_hears_of_every_job),
+        WATCHED(recursive_work_visits_every_node),
+        WATCHED(a_child_process_can_be_terminated),
         WATCHED(no_line_of_the_header_is_missing_from_the_reference),
     };
     return cmocka_run_group_tests(appendix_b, NULL, NULL);

@@ -1,4 +1,4 @@
-/* Futures whose tasks are cancelled or handed back. */
+/* Tasks that are cancelled, and futures whose tasks are handed back. */
 #include "harness/futures.h"
 
 TEST(shutdown_now_wakes_the_waiters_of_queued_tasks_only)
@@ -57,6 +57,29 @@ TEST(a_cancel_frees_the_slot_and_the_context_at_once)
         assert_stat(pool, discarded, 1);
         assert_false(tasks[0].saw_stop);
         future_jobs_end(pool, tasks, 3);
+    }
+}
+
+TEST(a_task_without_a_future_is_cancelled_by_its_arg)
+{
+    for (size_t with_context = 0; with_context <= 1; with_context++) {
+        struct executor_config config = queue_first_pool(1, 1, 2);
+        struct job jobs[4] = {0};
+
+        if (with_context)
+            config.context = empty_context(NULL, NULL);
+        struct executor *pool = stage_create_pool(config);
+        jobs_submit(pool, jobs, 3);
+        assert_false(executor_cancel(pool, &jobs[0]));
+        assert_true(executor_cancel(pool, &jobs[2]));
+        assert_ended(&jobs[2], EXECUTOR_CANCELLED);
+        assert_false(executor_cancel(pool, &jobs[2]));
+        assert_stat(pool, cancelled, 1);
+        jobs_submit(pool, &jobs[3], 1);
+        jobs_release(jobs, 4);
+        stage_destroy_pool(pool);
+        assert_ended(&jobs[1], EXECUTOR_RAN);
+        assert_ended(&jobs[3], EXECUTOR_RAN);
     }
 }
 
@@ -275,6 +298,7 @@ int main(void)
     const struct CMUnitTest cancelling[] = {
         WATCHED(shutdown_now_wakes_the_waiters_of_queued_tasks_only),
         WATCHED(a_cancel_frees_the_slot_and_the_context_at_once),
+        WATCHED(a_task_without_a_future_is_cancelled_by_its_arg),
         WATCHED(cancels_leave_the_other_tasks_in_order),
         WATCHED(discard_oldest_drops_no_live_task_for_a_cancelled_one),
         WATCHED(a_cancel_lets_a_blocked_submitter_in),

@@ -11,8 +11,9 @@ int main(void)
     struct executor_config config = executor_defaults();
     struct executor *pool;
     int numbers[] = {1, 2, 3, 4};
-    enum executor_status status = executor_create(&pool, &config);
 
+    config.policy = EXECUTOR_BLOCK; /* a batch waits for room */
+    enum executor_status status = executor_create(&pool, &config);
     for (int i = 0; i < 4 && status == EXECUTOR_OK; i++)
         status = executor_execute(pool, square, &numbers[i]);
     executor_destroy(pool); /* waits for every task that the pool took */

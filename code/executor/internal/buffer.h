@@ -87,6 +87,14 @@ static inline void buffer_store(struct executor_task *place,
         future->place = place;
 }
 
+static inline void forget_place(const struct executor_task *task)
+{
+    struct executor_future *future = task_future(task);
+
+    if (future)
+        future->place = NULL;
+}
+
 /* Needs the tail. Returns false if there is no memory. */
 static inline bool buffer_push(struct buffer *buffer, const struct executor_task *task)
 {
@@ -134,8 +142,7 @@ static inline void buffer_pop(struct buffer *buffer, struct executor_task *task)
 
     for (; !place->run; buffer->holes--)
         place = buffer_step(buffer);
-    if (task_future(place))
-        task_future(place)->place = NULL;
+    forget_place(place);
     *task = *place;
     buffer->popped++;
 }
@@ -154,9 +161,9 @@ struct cursor executor__buffer_newest(struct buffer *buffer, size_t count);
 /* Removes the oldest of the `count` newest tasks. */
 struct executor_task executor__buffer_remove(struct buffer *buffer, size_t count);
 
-/* Removes a future's task, from wherever it is. */
+/* Removes the task at a place, wherever that is. */
 struct executor_task executor__buffer_erase(struct buffer *buffer,
-                                            struct executor_future *future);
+                                            struct executor_task *place);
 
 /* Closes the holes and frees the blocks that this empties. */
 void executor__buffer_compact(struct buffer *buffer);
