@@ -72,7 +72,7 @@ static void count_threads(void)
         struct sim_result usual = totals(config);
 
         printf("%7zu  %6.1f%%  %11.0f ms  %13" PRIu64 "  %15" PRIu64 "\n", sizes[i],
-               refused(usual), ms(usual.wait_p99), usual.total.peak_running,
+               refused(usual), ms(usual.wait.p99), usual.total.peak_running,
                totals(bad_day(config)).total.peak_running);
     }
 }
@@ -112,7 +112,7 @@ static void spare_threads(void)
                100 * erlang_b(sizes[i], 20), refused(totals(config)));
         config.pool.queue_capacity = EXECUTOR_UNBOUNDED;
         printf("  %8.1f  %9.1f\n", 200 * erlang_c_wait(sizes[i], 20),
-               ms(totals(config).wait_mean));
+               ms(totals(config).wait.mean));
     }
 }
 
@@ -126,7 +126,7 @@ static void after_the_load(size_t queue)
     struct sim_result result = totals(config);
     printf("%-9s  %11" PRIu64 "  %6.0f%%  %10.1f s  %8.1f s\n",
            limit_phrase(queue).text, result.total.peak_queue, refused(result),
-           sim_seconds(result.wait_max), sim_seconds(result.busy_after));
+           sim_seconds(result.wait.max), sim_seconds(result.busy_after));
 }
 
 static void stale_work(const char *label, size_t queue, int64_t max_wait_ms)
@@ -276,7 +276,7 @@ static void try_out(const char *label, struct sim_config config)
     struct sim_result result = totals(config);
 
     printf("%-17s %6.2f%%  %6.2f%%  %9.0f ms  %12" PRIu64 "\n", label, refused(result),
-           percent(result.total.late, result.total.arrived), ms(result.wait_max),
+           percent(result.total.late, result.total.arrived), ms(result.wait.max),
            result.total.peak_running);
 }
 

@@ -4,6 +4,7 @@
 
 int replay_command(int argc, char **argv);
 int simulate_command(int argc, char **argv);
+int size_command(int argc, char **argv);
 int explain_command(int argc, char **argv);
 int quiz_command(int argc, char **argv);
 

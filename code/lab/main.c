@@ -16,6 +16,8 @@ static const struct command {
      "core-size=4 max-size=12"},
     {"simulate", simulate_command, "put a model of a pool under load, in virtual time",
      "--rate 50 --task-time 100ms --core 4 --max 4 --queue 0"},
+    {"size", size_command, "choose the threads and the queue for a load",
+     "--rate 300 --p50 40ms --p99 900ms --timeout 2s"},
     {"replay", replay_command, "play a scenario on a real pool, a step at a time",
      "tests/scenarios/named/bounded-queue.scenario"},
     {"quiz", quiz_command, "ask what happens to a task, and give the key", "--seed 7"},

@@ -1,4 +1,5 @@
 #include "config.h"
+#include "maths.h"
 
 const char *const sim_dist_names[] = {
     [SIM_FIXED] = "fixed",
@@ -15,11 +16,31 @@ struct sim_config sim_defaults(struct executor_config pool)
         .duration = 60 * SIM_SECOND,
         .task_time = 100 * SIM_MS,
         .task_dist = SIM_FIXED,
+        .task_sigma = 1,
         .seed = 1,
         .attempts = 1,
         .retry_delay = SIM_SECOND,
         .trouble_at = 10 * SIM_SECOND,
     };
+}
+
+struct executor_config sim_virtual_threads(size_t limit, size_t queue)
+{
+    return (struct executor_config){
+        .max_threads = limit,
+        .queue_capacity = queue,
+        .growth = EXECUTOR_THREADS_FIRST,
+        .max_wait_ms = EXECUTOR_FOREVER,
+    };
+}
+
+double sim_capacity(const struct sim_config *config, double threads)
+{
+    double of_threads = threads / sim_seconds(config->task_time);
+
+    if (!config->connections)
+        return of_threads;
+    return sim_min(of_threads, (double)config->connections / sim_seconds(config->hold));
 }
 
 int64_t sim_max_wait(const struct sim_config *config)

@@ -13,9 +13,8 @@ static int64_t steady_time(struct arrivals *arrivals)
         return SIM_NEVER;
 
     /* Exponential gaps are what make arrivals a Poisson process. */
-    int64_t time =
-        arrivals->next_steady + sim_random_time(&arrivals->stream, SIM_EXPONENTIAL,
-                                                (double)SIM_SECOND / config->rate);
+    int64_t time = arrivals->next_steady +
+                   sim_random_gap(&arrivals->stream, (double)SIM_SECOND / config->rate);
     return time < config->duration ? time : SIM_NEVER;
 }
 
@@ -48,12 +47,6 @@ int64_t arrivals_next_time(const struct arrivals *arrivals)
                                                          : arrivals->next_burst;
 }
 
-static void draw_length(const struct sim_config *config, struct client *client)
-{
-    client->length =
-        sim_random_time(&client->stream, config->task_dist, (double)config->task_time);
-}
-
 struct client arrivals_take(struct arrivals *arrivals)
 {
     const struct sim_config *config = arrivals->config;
@@ -62,7 +55,7 @@ struct client arrivals_take(struct arrivals *arrivals)
 
     client.met_trouble = client.sent <= sim_trouble_end(config);
     client.stream = random_bits(steady ? &arrivals->stream : &arrivals->burst_stream);
-    draw_length(config, &client);
+    client.length = sim_random_length(&client.stream, config);
     if (steady) {
         if (config->script)
             client.length = config->script[arrivals->steady_count].length;
@@ -86,7 +79,7 @@ struct client load_retry(const struct sim_config *config, struct client client,
                                  : config->retry_delay);
     client.attempt++;
     client.left = false;
-    draw_length(config, &client);
+    client.length = sim_random_length(&client.stream, config);
     return client;
 }
 

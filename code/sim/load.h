@@ -12,7 +12,8 @@ struct client {
     uint32_t thread; /* once the task has started */
     uint8_t attempt;
     bool met_trouble; /* it first came before the trouble was over */
-    bool left;        /* it timed out while this attempt was queued */
+    bool left;        /* it timed out while this attempt was waiting */
+    bool awaits_connection;
 };
 
 struct arrivals {

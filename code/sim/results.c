@@ -2,6 +2,12 @@
 #include "maths.h"
 #include "memory.h"
 
+const char *const sim_bottleneck_names[] = {
+    [SIM_NO_BOTTLENECK] = "none",
+    [SIM_THREADS] = "threads",
+    [SIM_CONNECTIONS] = "connections",
+};
+
 struct sim_counts sim_sum_rows(const struct sim_counts *rows, size_t count)
 {
     struct sim_counts sum = {0};
@@ -12,9 +18,11 @@ struct sim_counts sim_sum_rows(const struct sim_counts *rows, size_t count)
         sum.late += rows[i].late;
         sum.rejected += rows[i].rejected;
         sum.dropped += rows[i].dropped;
+        sum.starved += rows[i].starved;
         sim_raise_peak(&sum.peak_threads, rows[i].peak_threads);
         sim_raise_peak(&sum.peak_running, rows[i].peak_running);
         sim_raise_peak(&sum.peak_queue, rows[i].peak_queue);
+        sim_raise_peak(&sum.peak_awaiting, rows[i].peak_awaiting);
     }
     return sum;
 }

@@ -4,13 +4,29 @@
 
 #include "config.h"
 
-/* Each attempt is a task: arrived = in_time + late + rejected + dropped. */
+/* Each attempt is a task: arrived = in_time + late + rejected + dropped + starved. */
 struct sim_counts {
     uint64_t arrived;
     uint64_t in_time, late; /* completed, with the client still there or gone */
     uint64_t rejected;      /* refused or discarded by the pool's policy */
     uint64_t dropped;       /* expired: queued for longer than max_wait_ms */
+    uint64_t starved;       /* started, and gave up waiting for a connection */
     uint64_t peak_threads, peak_running, peak_queue;
+    uint64_t peak_awaiting; /* running tasks that were waiting for a connection */
+};
+
+enum sim_bottleneck {
+    SIM_NO_BOTTLENECK,
+    SIM_THREADS,
+    SIM_CONNECTIONS,
+};
+
+/* Indexed by enum sim_bottleneck. */
+extern const char *const sim_bottleneck_names[];
+
+/* Percentiles are within 1%. */
+struct sim_times {
+    int64_t mean, p50, p95, p99, max;
 };
 
 struct sim_result {
@@ -21,8 +37,18 @@ struct sim_result {
     uint64_t clients;       /* total.in_time of them were served */
     uint64_t ran_on_caller; /* these count as completed, with no wait */
 
-    /* Time in the queue, over the tasks that started. Percentiles are within 1%. */
-    int64_t wait_mean, wait_p50, wait_p95, wait_p99, wait_max;
+    /* The outcomes of the tasks sent after the warm-up, and how many of those were
+     * longer than the time-out, so that no pool could have answered them in time. */
+    struct sim_counts steady;
+    uint64_t steady_too_long;
+
+    struct sim_times wait;            /* in the queue, over the tasks that started */
+    struct sim_times connection_wait; /* over the tasks that asked for one */
+    struct sim_times latency;         /* from sending to the answer, in time or late */
+
+    /* The limit that was more fully used when arriving tasks were held up. A thread
+     * that waits for a connection is not in use. None, if under 1% were held up. */
+    enum sim_bottleneck bottleneck;
 
     /* From the end of the trouble until a new task would start at once and no client
      * who met the trouble is waiting to retry. SIM_NEVER if the load stopped first;

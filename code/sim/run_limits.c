@@ -19,7 +19,7 @@ static double usable_threads(const struct executor_config *pool)
 /* Tasks a second beyond what the pool can finish, if every client sends this many. */
 static double excess_rate(const struct sim_config *config, double attempts)
 {
-    double capacity = usable_threads(&config->pool) / sim_seconds(config->task_time);
+    double capacity = sim_capacity(config, usable_threads(&config->pool));
 
     return sim_max(0, config->rate * attempts - capacity);
 }
@@ -44,6 +44,8 @@ static double likely_in_flight(const struct sim_config *config)
     double piles_up_for =
         sim_min(sim_seconds(config->duration), sim_seconds(sim_max_wait(config)));
 
+    if (config->connection_timeout && config->pool.max_threads == EXECUTOR_UNBOUNDED)
+        piles_up_for = sim_min(piles_up_for, sim_seconds(config->connection_timeout));
     return sim_min(first_attempts(config) * attempts,
                    steady * attempts + excess_rate(config, attempts) * piles_up_for);
 }
@@ -67,14 +69,16 @@ const char *sim_problem(const struct sim_config *config)
     double threads = sim_max(sim_min(in_flight, most_threads),
                              pool->prestart ? core : sim_min(core, tasks));
 
+    if (config->connections && config->hold > config->task_time)
+        return "--hold is longer than the mean task";
     if (config->rate > SIM_MOST_RATE)
         return "--rate is above the limit of 10000000 a second";
     if (tasks > SIM_MOST_TASKS)
         return "--rate x --duration x --attempts is above the limit of 1000000000 "
                "tasks";
     if (threads > SIM_MOST_THREADS)
-        return "the pool would pass the limit of 1000000 threads; lower --core or "
-               "--max";
+        return "the pool would pass the limit of 1000000 threads; lower --core, "
+               "--max or --concurrency-limit";
     if (in_flight > SIM_MOST_BACKLOG)
         return "the backlog would pass the limit of 10000000 tasks; bound --queue, or "
                "lower --rate, --duration or --attempts";

@@ -2,6 +2,8 @@
  * arrivals costs no more than a second with as many. */
 #include "sim.h"
 #include "client_table.h"
+#include "connections.h"
+#include "distribution.h"
 #include "heap.h"
 #include "memory.h"
 #include "model_storage.h"
@@ -20,7 +22,10 @@ struct sim {
     struct model pool; /* a task has its client's number */
     struct arrivals arrivals;
     struct client_table clients;
+    struct connections connections;
     struct heap endings, retries;
+    struct heap releases;  /* when tasks will give their connections back */
+    struct heap deadlines; /* of clients who would retry, and await a connection */
     struct stats stats;
     size_t abandoned; /* tasks at the head of the queue whose clients have left */
     size_t troubled_retries; /* clients who met the trouble and are waiting to retry */
@@ -47,39 +52,92 @@ static void plan_retry(struct sim *sim, struct client client, int64_t time)
     heap_add(&sim->retries, client.sent, client_table_add(&sim->clients, client));
 }
 
+static void finish(struct sim *sim, size_t task, enum outcome outcome)
+{
+    stats_note_outcome(&sim->stats, client_of(sim, task), outcome);
+    client_table_remove(&sim->clients, task);
+}
+
 /* The task will never run. A client who is not told waits for its time-out. */
-static void drop_task(struct sim *sim, size_t task, bool client_is_told)
+static void drop_task(struct sim *sim, size_t task, enum outcome outcome,
+                      bool client_is_told)
 {
     struct client client = *client_of(sim, task);
 
     sim->abandoned -= client.left;
-    client_table_remove(&sim->clients, task);
+    finish(sim, task, outcome);
     plan_retry(sim, client, client_is_told ? sim->now : deadline_of(sim, &client));
 }
 
-static void start(struct sim *sim, size_t task, size_t thread)
+static void plan_ending(struct sim *sim, size_t task, int64_t end)
 {
     struct client *client = client_of(sim, task);
-    int64_t end = load_end_time(sim->config, sim->now, client->length);
 
-    sim->abandoned -= client->left;
-    stats_note_wait(&sim->stats, sim->now - client->sent);
-    client->thread = (uint32_t)thread;
     heap_add(&sim->endings, end, task);
     if (end > deadline_of(sim, client))
         plan_retry(sim, *client, deadline_of(sim, client));
 }
 
+/* The task that has waited longest for a connection waits no more. */
+static size_t stop_awaiting(struct sim *sim)
+{
+    struct event asked = connections_next(&sim->connections);
+
+    histogram_add(&sim->stats.connection_waits, sim->now - asked.time);
+    client_of(sim, asked.client)->awaits_connection = false;
+    return asked.client;
+}
+
+static void lend_connection(struct sim *sim)
+{
+    const struct sim_config *config = sim->config;
+    size_t task = stop_awaiting(sim);
+    int64_t length = client_of(sim, task)->length;
+    int64_t held =
+        sim_round((double)length * ((double)config->hold / (double)config->task_time));
+    int64_t release = load_end_time(config, sim->now, held);
+
+    sim->connections.in_use++;
+    heap_add(&sim->releases, release, task);
+    plan_ending(sim, task, release + (held < length ? length - held : 0));
+}
+
+static void release_connection(struct sim *sim)
+{
+    heap_take(&sim->releases);
+    sim->connections.in_use--;
+    if (sim->connections.waiting > 0)
+        lend_connection(sim);
+}
+
+static void ask_for_connection(struct sim *sim, size_t task)
+{
+    struct client *client = client_of(sim, task);
+
+    client->awaits_connection = true;
+    connections_join(&sim->connections, sim->now, task);
+    if (sim->connections.in_use < sim->config->connections)
+        lend_connection(sim);
+    else if (sim->config->timeout && client->attempt < sim->config->attempts)
+        heap_add(&sim->deadlines, deadline_of(sim, client), task);
+}
+
+static void start(struct sim *sim, size_t task, size_t thread)
+{
+    struct client *client = client_of(sim, task);
+
+    sim->abandoned -= client->left;
+    histogram_add(&sim->stats.waits, sim->now - client->sent);
+    client->thread = (uint32_t)thread;
+    if (sim->config->connections)
+        ask_for_connection(sim, task);
+    else
+        plan_ending(sim, task, load_end_time(sim->config, sim->now, client->length));
+}
+
 static bool has_expired(const struct sim *sim, size_t task)
 {
     return sim->now - client_of(sim, task)->sent > sim_max_wait(sim->config);
-}
-
-/* Ends an expired task that has been taken from the queue. */
-static void expire_task(struct sim *sim, size_t task)
-{
-    sim->stats.row->dropped++;
-    drop_task(sim, task, true);
 }
 
 /* As in the library, a task that finds the pool full may take an expired one's place.
@@ -91,16 +149,16 @@ static void free_an_expired_place(struct sim *sim)
     if (rules_queued(pool->load) > 0 &&
         rules_admit(pool->limits, pool->load) == VERDICT_REFUSE &&
         has_expired(sim, model_queued_task(pool, 0)))
-        expire_task(sim, model_remove_head(pool));
+        drop_task(sim, model_remove_head(pool), OUTCOME_DROPPED, true);
 }
 
 static void submit(struct sim *sim, size_t task)
 {
+    stats_note_arrival(&sim->stats, &sim->pool, &sim->connections);
     free_an_expired_place(sim);
     model_reserve(&sim->pool);
 
     struct model_decision decision = model_submit(&sim->pool, task);
-    sim->stats.row->arrived++;
     if (decision.thread) {
         start(sim, task, decision.thread);
     } else if (decision.result == RESULT_RAN_ON_CALLER) {
@@ -109,21 +167,21 @@ static void submit(struct sim *sim, size_t task)
     } else if (decision.result != RESULT_QUEUED) {
         size_t lost = decision.displaced ? decision.displaced : task;
 
-        sim->stats.row->rejected++;
-        drop_task(sim, lost, decision.result == RESULT_REJECTED);
+        drop_task(sim, lost, OUTCOME_REJECTED, decision.result == RESULT_REJECTED);
     }
-    stats_note_load(&sim->stats, sim->pool.load);
 }
 
 /* The thread has finished a task. It goes on to the first that has not expired. */
 static void take_next(struct sim *sim, size_t thread)
 {
+    if (thread == OWN_CALLER)
+        return;
     for (size_t task; (task = model_finish(&sim->pool, thread, sim->now)) != 0;) {
         if (!has_expired(sim, task)) {
             start(sim, task, thread);
             return;
         }
-        expire_task(sim, task);
+        drop_task(sim, task, OUTCOME_DROPPED, true);
     }
 }
 
@@ -132,15 +190,37 @@ static void end_task(struct sim *sim)
     size_t task = heap_take(&sim->endings);
     struct client client = *client_of(sim, task);
 
-    if (sim->now <= deadline_of(sim, &client))
-        sim->stats.row->in_time++;
-    else
-        sim->stats.row->late++;
+    histogram_add(&sim->stats.latencies, sim->now - client.sent);
     if (sim->now > sim->config->duration)
         sim->stats.result.busy_after = sim->now - sim->config->duration;
-    client_table_remove(&sim->clients, task);
-    if (client.thread != OWN_CALLER)
-        take_next(sim, client.thread);
+    finish(sim, task,
+           sim->now <= deadline_of(sim, &client) ? OUTCOME_IN_TIME : OUTCOME_LATE);
+    take_next(sim, client.thread);
+}
+
+static void starve_task(struct sim *sim)
+{
+    size_t task = stop_awaiting(sim);
+    struct client client = *client_of(sim, task);
+
+    finish(sim, task, OUTCOME_STARVED);
+    plan_retry(sim, client, sim->now);
+    take_next(sim, client.thread);
+}
+
+/* When a client will next leave while its task awaits a connection. The heap still has
+ * the deadlines of tasks that have since had one, and this clears those away. */
+static int64_t next_deadline(struct sim *sim)
+{
+    for (; sim->deadlines.count > 0; heap_take(&sim->deadlines)) {
+        struct event soonest = sim->deadlines.events[0];
+        const struct client *client = client_of(sim, soonest.client);
+
+        if (client->awaits_connection && !client->left &&
+            deadline_of(sim, client) == soonest.time)
+            return soonest.time;
+    }
+    return SIM_NEVER;
 }
 
 /* All clients have the same time-out, so they leave the queue in order of arrival. */
@@ -156,7 +236,7 @@ static void leave(struct sim *sim, struct client *client)
     struct client before = *client;
 
     client->left = true;
-    sim->abandoned++;
+    sim->abandoned += !client->awaits_connection;
     plan_retry(sim, before, sim->now);
 }
 
@@ -181,7 +261,8 @@ static void watch_recovery(struct sim *sim, int64_t next)
 
     enum verdict verdict = rules_admit(sim->pool.limits, sim->pool.load);
     int64_t time = sim->now > sim->recovers_from ? sim->now : sim->recovers_from;
-    if (verdict == VERDICT_QUEUE || verdict == VERDICT_REFUSE)
+    if (verdict == VERDICT_QUEUE || verdict == VERDICT_REFUSE ||
+        sim->connections.waiting > 0)
         return;
     if (time <= sim->config->duration || sim->config->rate == 0)
         sim->stats.result.recovery = time - sim->recovers_from;
@@ -193,7 +274,7 @@ static const char *limit_passed(const struct sim *sim, int64_t next)
     if (sim->clients.used > SIM_MOST_BACKLOG)
         return "the backlog passed 10000000 tasks; bound --queue or shorten --duration";
     if (sim->pool.load.threads > SIM_MOST_THREADS)
-        return "the pool passed 1000000 threads; lower --max";
+        return "the pool passed 1000000 threads; lower --max or --concurrency-limit";
     if (next > SIM_HORIZON)
         return "the run passed 100 years; lower --task-time";
     return NULL;
@@ -208,9 +289,13 @@ static bool take_event(struct sim *sim)
     int64_t leaving = impatient ? deadline_of(sim, impatient) : SIM_NEVER;
     int64_t expiry = model_next_expiry(&sim->pool);
     int64_t retrying = heap_next_time(&sim->retries);
+    int64_t release = heap_next_time(&sim->releases);
+    int64_t starving = connections_next_timeout(&sim->connections, sim->config);
+    int64_t deadline = next_deadline(sim);
     int64_t next = earlier(earlier(ending, leaving),
                            earlier(retrying, arrivals_next_time(&sim->arrivals)));
 
+    next = earlier(earlier(next, release), earlier(starving, deadline));
     if (next != SIM_NEVER || expiry < sim->config->duration)
         next = earlier(next, expiry);
     watch_recovery(sim, next);
@@ -219,11 +304,17 @@ static bool take_event(struct sim *sim)
     sim->problem = limit_passed(sim, next);
     if (sim->problem)
         return false;
-    stats_advance(&sim->stats, next, sim->pool.load);
+    stats_advance(&sim->stats, next, sim->pool.load, sim->connections.waiting);
     sim->now = next;
 
-    if (next == ending) {
+    if (next == release) {
+        release_connection(sim);
+    } else if (next == ending) {
         end_task(sim);
+    } else if (next == starving) {
+        starve_task(sim);
+    } else if (next == deadline) {
+        leave(sim, client_of(sim, heap_take(&sim->deadlines)));
     } else if (impatient && next == leaving) {
         leave(sim, impatient);
     } else if (next == expiry) {
@@ -234,6 +325,7 @@ static bool take_event(struct sim *sim)
         sim->stats.result.clients++;
         submit(sim, client_table_add(&sim->clients, arrivals_take(&sim->arrivals)));
     }
+    stats_note_load(&sim->stats, sim->pool.load, sim->connections.waiting);
     return true;
 }
 
@@ -251,19 +343,22 @@ struct sim_result sim_run(const struct sim_config *config)
         .recovers_from = sim_has_trouble(config) ? sim_trouble_end(config) : SIM_NEVER,
     };
     stats_begin(&sim.stats, config);
-    stats_note_load(&sim.stats, sim.pool.load);
+    stats_note_load(&sim.stats, sim.pool.load, 0);
     sim.stats.result.recovery = sim_has_trouble(config) ? SIM_NEVER : 0;
 
     for (uint64_t events = 1; take_event(&sim); events++)
         if (events % EVENTS_PER_PROGRESS == 0 && config->progress)
             config->progress((double)earlier(sim.now, config->duration) /
                              (double)config->duration);
-    stats_advance(&sim.stats, config->duration - 1, sim.pool.load);
+    stats_advance(&sim.stats, config->duration - 1, sim.pool.load, 0);
 
     model_free(&sim.pool);
     sim_free(sim.clients.slots);
     sim_free(sim.endings.events);
     sim_free(sim.retries.events);
+    sim_free(sim.releases.events);
+    sim_free(sim.deadlines.events);
+    sim_free(sim.connections.line);
 
     struct sim_result result = stats_end(&sim.stats);
     if (!sim.problem)

@@ -4,15 +4,8 @@
 #include "run_limits.h"
 
 enum {
-    PER_DOUBLING = 128, /* so that a bucket is less than 1% wide */
-    BUCKETS = 64 * PER_DOUBLING,
     CHOSEN_ROWS = 120,       /* without config->step: the most rows for the load */
     MOST_CHOSEN_ROWS = 1000, /* and for the load with the backlog that it leaves */
-};
-
-struct wait_bucket {
-    uint64_t count;
-    int64_t longest;
 };
 
 /* The shortest of 1 ms, 2 ms, 5 ms, 10 ms and so on that gives few enough rows. */
@@ -29,9 +22,8 @@ void stats_begin(struct stats *stats, const struct sim_config *config)
 {
     struct sim_result *result = &stats->result;
 
-    *stats =
-        (struct stats){.most_rows = config->step ? SIM_MOST_ROWS : MOST_CHOSEN_ROWS};
-    stats->buckets = sim_allocate(BUCKETS, sizeof *stats->buckets);
+    *stats = (struct stats){
+        .config = config, .most_rows = config->step ? SIM_MOST_ROWS : MOST_CHOSEN_ROWS};
     result->timeline = sim_allocate(stats->most_rows, sizeof *result->timeline);
     result->step = config->step ? config->step : choose_step(config->duration);
     result->rows = 1;
@@ -47,7 +39,7 @@ static void double_the_step(struct sim_result *result)
         result->timeline[i] = sim_sum_rows(&result->timeline[2 * i], 2);
 }
 
-void stats_advance(struct stats *stats, int64_t now, struct load load)
+void stats_advance(struct stats *stats, int64_t now, struct load load, size_t awaiting)
 {
     struct sim_result *result = &stats->result;
 
@@ -57,45 +49,57 @@ void stats_advance(struct stats *stats, int64_t now, struct load load)
         stats->row = &result->timeline[result->rows++];
         *stats->row = (struct sim_counts){0};
         stats->row_ends += result->step;
-        stats_note_load(stats, load);
+        stats_note_load(stats, load, awaiting);
     }
 }
 
-void stats_note_load(struct stats *stats, struct load load)
+void stats_note_load(struct stats *stats, struct load load, size_t awaiting)
 {
     sim_raise_peak(&stats->row->peak_threads, load.threads);
     sim_raise_peak(&stats->row->peak_running, rules_running(load));
     sim_raise_peak(&stats->row->peak_queue, rules_queued(load));
+    sim_raise_peak(&stats->row->peak_awaiting, awaiting);
 }
 
-/* Waits that agree in their top eight bits share a bucket. */
-static size_t bucket_of(int64_t wait)
+static void count(struct sim_counts *counts, enum outcome outcome)
 {
-    int halvings = 0;
-
-    if (wait >= 2 * PER_DOUBLING)
-        halvings = 56 - __builtin_clzll((unsigned long long)wait);
-    return (size_t)halvings * PER_DOUBLING + (size_t)(wait >> halvings);
+    counts->in_time += outcome == OUTCOME_IN_TIME;
+    counts->late += outcome == OUTCOME_LATE;
+    counts->rejected += outcome == OUTCOME_REJECTED;
+    counts->dropped += outcome == OUTCOME_DROPPED;
+    counts->starved += outcome == OUTCOME_STARVED;
 }
 
-void stats_note_wait(struct stats *stats, int64_t wait)
+void stats_note_outcome(struct stats *stats, const struct client *client,
+                        enum outcome outcome)
 {
-    struct wait_bucket *bucket = &stats->buckets[bucket_of(wait)];
+    int64_t timeout = stats->config->timeout;
 
-    bucket->count++;
-    if (wait > bucket->longest)
-        bucket->longest = wait;
-    stats->started++;
-    stats->total_wait += (double)wait;
+    count(stats->row, outcome);
+    if (client->sent < stats->config->warm_up)
+        return;
+    count(&stats->result.steady, outcome);
+    stats->result.steady.arrived++;
+    stats->result.steady_too_long += timeout && client->length > timeout;
 }
 
-static int64_t percentile(const struct stats *stats, uint64_t percent)
+void stats_note_arrival(struct stats *stats, const struct model *pool,
+                        const struct connections *connections)
 {
-    const struct wait_bucket *bucket = stats->buckets;
+    enum verdict verdict = rules_admit(pool->limits, pool->load);
+    bool no_thread = verdict == VERDICT_QUEUE || verdict == VERDICT_REFUSE;
+    size_t limit = stats->config->connections;
 
-    for (uint64_t seen = bucket->count; seen * 100 < stats->started * percent;)
-        seen += (++bucket)->count;
-    return bucket->longest;
+    stats->row->arrived++;
+    if (!no_thread && (!limit || connections->in_use < limit))
+        return;
+
+    double working = (double)rules_running(pool->load) - (double)connections->waiting;
+    stats->held_up++;
+    stats->thread_use +=
+        working / (double)(no_thread ? pool->load.threads : pool->limits.max);
+    if (limit)
+        stats->connection_use += (double)connections->in_use / (double)limit;
 }
 
 struct sim_result stats_end(struct stats *stats)
@@ -103,12 +107,11 @@ struct sim_result stats_end(struct stats *stats)
     struct sim_result result = stats->result;
 
     result.total = sim_sum_rows(result.timeline, result.rows);
-    if (stats->started > 0)
-        result.wait_mean = (int64_t)(stats->total_wait / (double)stats->started);
-    result.wait_p50 = percentile(stats, 50);
-    result.wait_p95 = percentile(stats, 95);
-    result.wait_p99 = percentile(stats, 99);
-    result.wait_max = percentile(stats, 100);
-    sim_free(stats->buckets);
+    result.wait = histogram_end(&stats->waits);
+    result.connection_wait = histogram_end(&stats->connection_waits);
+    result.latency = histogram_end(&stats->latencies);
+    if (stats->held_up * 100 > result.total.arrived)
+        result.bottleneck =
+            stats->thread_use > stats->connection_use ? SIM_THREADS : SIM_CONNECTIONS;
     return result;
 }

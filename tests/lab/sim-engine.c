@@ -3,6 +3,7 @@
 
 #include "cli/settings.h"
 #include "sim/distribution.h"
+#include "sim/erlang.h"
 #include "sim/sim.h"
 #include "stage/stage.h"
 
@@ -17,8 +18,8 @@ static struct sim_result run(struct sim_config config)
     struct sim_counts total = result.total;
 
     assert_null(result.problem);
-    assert_int_equal(total.arrived,
-                     total.in_time + total.late + total.rejected + total.dropped);
+    assert_int_equal(total.arrived, total.in_time + total.late + total.rejected +
+                                        total.dropped + total.starved);
     sim_result_free(&result);
     return result;
 }
@@ -46,15 +47,6 @@ static struct sim_config steady(size_t threads, size_t queue, double busy,
     return config;
 }
 
-static double erlang_b(size_t threads, double busy)
-{
-    double refused = 1;
-
-    for (size_t n = 1; n <= threads; n++)
-        refused = busy * refused / ((double)n + busy * refused);
-    return refused;
-}
-
 TEST(with_no_queue_refusals_follow_erlang_b_for_any_distribution)
 {
     for (enum sim_dist dist = SIM_FIXED; dist <= SIM_LOGNORMAL; dist++) {
@@ -78,7 +70,7 @@ static void assert_mmck(size_t threads, size_t queue, double busy)
     struct sim_result result = run(config);
     double refused = weight / total;
     assert_near(refused_share(result), refused, 0.05);
-    assert_near(sim_seconds(result.wait_mean),
+    assert_near(sim_seconds(result.wait.mean),
                 queued / total / (config.rate * (1 - refused)), 0.02);
 }
 
@@ -94,9 +86,9 @@ TEST(percentiles_follow_mm1)
     struct sim_result result = run(steady(1, ANY, 0.6, SIM_EXPONENTIAL));
 
     /* The chance of waiting longer than t seconds is 0.6 exp(-4t). */
-    assert_near(sim_seconds(result.wait_p50), log(0.6 / 0.50) / 4, 0.05);
-    assert_near(sim_seconds(result.wait_p95), log(0.6 / 0.05) / 4, 0.03);
-    assert_near(sim_seconds(result.wait_p99), log(0.6 / 0.01) / 4, 0.03);
+    assert_near(sim_seconds(result.wait.p50), log(0.6 / 0.50) / 4, 0.05);
+    assert_near(sim_seconds(result.wait.p95), log(0.6 / 0.05) / 4, 0.03);
+    assert_near(sim_seconds(result.wait.p99), log(0.6 / 0.01) / 4, 0.03);
 }
 
 TEST(random_times_have_the_stated_shape)
@@ -107,10 +99,14 @@ TEST(random_times_have_the_stated_shape)
     for (int i = 0; i < 100000; i++) {
         uint64_t copy = stream;
 
-        assert_near((double)sim_random_time(&stream, SIM_EXPONENTIAL, 1e15),
+        assert_near((double)sim_random_gap(&stream, 1e15),
                     -1e15 * log(sim_random_fraction(&copy)), 1e-5);
 
-        double length = (double)sim_random_time(&stream, SIM_LOGNORMAL, 1e9) / 1e9;
+        double length = (double)sim_random_length(
+                            &stream, &(struct sim_config){.task_dist = SIM_LOGNORMAL,
+                                                          .task_time = SIM_SECOND,
+                                                          .task_sigma = 1}) /
+                        1e9;
         short_ones += length < exp(-0.5);
         long_ones += length > exp(2.326 - 0.5);
     }
@@ -194,7 +190,7 @@ static void assert_same_as_executor(struct executor_config settings, uint64_t se
     assert_int_equal(result.total.dropped, real.expired);
     assert_int_equal(result.ran_on_caller, real.ran_on_caller);
     assert_int_equal(result.total.peak_threads, real.peak_threads);
-    assert_int_equal(result.wait_mean, waited_ms * SIM_MS / (int64_t)started);
+    assert_int_equal(result.wait.mean, waited_ms * SIM_MS / (int64_t)started);
     stage_destroy_pool(pool);
     sim_result_free(&result);
 }
@@ -252,7 +248,7 @@ TEST(a_full_pool_gives_an_expired_place_to_a_new_task)
     config.pool.max_wait_ms = 500;
     assert_int_equal(run(config).total.rejected, 1); /* the third came too soon */
     assert_int_equal(run(config).total.dropped, 1);
-    assert_int_equal(run(config).wait_max, 499 * SIM_MS);
+    assert_int_equal(run(config).wait.max, 499 * SIM_MS);
 }
 
 TEST(a_client_retries_once_whether_it_left_the_queue_or_a_thread)
@@ -288,9 +284,9 @@ TEST(a_slow_spell_stretches_only_the_work_inside_it)
     config.script_length = 2;
     config.trouble_at = 500 * SIM_MS;
     config.slow_for = 4 * SIM_SECOND;
-    assert_int_equal(run(config).wait_max, 5 * SIM_SECOND);
+    assert_int_equal(run(config).wait.max, 5 * SIM_SECOND);
     config.slow_factor = 4;
-    assert_int_equal(run(config).wait_max, 2500 * SIM_MS);
+    assert_int_equal(run(config).wait.max, 2500 * SIM_MS);
     assert_int_equal(run(config).recovery, 500 * SIM_MS);
 }
 
@@ -322,9 +318,101 @@ TEST(a_run_that_is_too_large_returns_its_problem)
     assert_contains(sim_run(&config).problem, "the run passed 100 years");
 }
 
+/* Tasks of 100 ms that arrive at these milliseconds, and hold the one connection for
+ * their first 40. */
+static struct sim_config one_connection(size_t threads, const int64_t ms[3])
+{
+    static struct sim_arrival script[3];
+    struct sim_config config = sim_defaults(jdk_pool(threads, threads, ANY));
+
+    for (size_t i = 0; i < 3; i++)
+        script[i] = (struct sim_arrival){ms[i] * SIM_MS, 100 * SIM_MS};
+    config.script = script;
+    config.script_length = 3;
+    config.connections = 1;
+    config.hold = 40 * SIM_MS;
+    return config;
+}
+
+TEST(tasks_wait_for_a_connection_in_order_and_on_their_threads)
+{
+    struct sim_result result = run(one_connection(3, (int64_t[]){0, 10, 20}));
+
+    assert_int_equal(result.wait.max, 0);
+    assert_int_equal(result.connection_wait.p50, 30 * SIM_MS);
+    assert_int_equal(result.connection_wait.max, 60 * SIM_MS);
+    assert_int_equal(result.latency.max, 160 * SIM_MS);
+    assert_int_equal(result.total.peak_awaiting, 2);
+    assert_int_equal(run(one_connection(2, (int64_t[]){0, 10, 20})).wait.max,
+                     80 * SIM_MS);
+}
+
+TEST(a_slow_database_stretches_only_the_hold)
+{
+    struct sim_config config = one_connection(3, (int64_t[]){0, 1000, 2000});
+
+    config.trouble_at = 0;
+    config.slow_for = 10 * SIM_SECOND;
+    config.slow_factor = 5;
+    assert_int_equal(run(config).latency.max, 260 * SIM_MS);
+}
+
+TEST(a_task_that_gives_up_on_a_connection_frees_its_thread)
+{
+    struct sim_config config = one_connection(2, (int64_t[]){0, 5, 10});
+
+    config.connection_timeout = 25 * SIM_MS;
+    struct sim_result result = run(config);
+    assert_int_equal(result.total.starved, 1);
+    assert_int_equal(result.wait.max, 20 * SIM_MS);
+    assert_int_equal(result.latency.max, 130 * SIM_MS);
+}
+
+TEST(a_client_retries_on_time_while_its_task_awaits_a_connection)
+{
+    struct sim_config config = one_connection(9, (int64_t[]){0, 10, 20});
+
+    config.trouble_at = 0;
+    config.slow_for = 10 * SIM_SECOND;
+    config.timeout = SIM_SECOND;
+    config.attempts = 2;
+    config.step = SIM_SECOND;
+    struct sim_result result = sim_run(&config);
+    assert_int_equal(result.timeline[2].arrived, 3);
+    assert_int_equal(result.total.arrived, 6);
+    sim_result_free(&result);
+}
+
+TEST(the_wait_for_a_connection_follows_erlang_c)
+{
+    struct sim_config config = steady(1, 0, 40, SIM_EXPONENTIAL);
+
+    config.pool = sim_virtual_threads(ANY, 0);
+    config.connections = 10;
+    config.hold = 20 * SIM_MS;
+    assert_near((double)run(config).connection_wait.mean,
+                (double)config.hold * erlang_c_wait(10, 8), 0.05);
+}
+
+TEST(lengths_have_the_percentiles_asked_for)
+{
+    struct sim_config config = steady(1000, 0, 10, SIM_FIXED);
+
+    assert_null(sim_set_percentiles(&config, 40 * SIM_MS, 900 * SIM_MS));
+    assert_near((double)run(config).latency.p50, 40e6, 0.02);
+    assert_near((double)run(config).latency.p99, 900e6, 0.03);
+    assert_near(sim_share_longer(&config, 900 * SIM_MS), 0.01, 0.0001);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        WATCHED(tasks_wait_for_a_connection_in_order_and_on_their_threads),
+        WATCHED(a_slow_database_stretches_only_the_hold),
+        WATCHED(a_task_that_gives_up_on_a_connection_frees_its_thread),
+        WATCHED(a_client_retries_on_time_while_its_task_awaits_a_connection),
+        WATCHED(the_wait_for_a_connection_follows_erlang_c),
+        WATCHED(lengths_have_the_percentiles_asked_for),
         WATCHED(with_no_queue_refusals_follow_erlang_b_for_any_distribution),
         WATCHED(with_a_queue_refusals_and_waits_follow_mmck),
         WATCHED(percentiles_follow_mm1),

@@ -8,6 +8,8 @@
     "--core 4 --max 4 --rate 100 --task-time 25ms --stall 2s --timeout 200ms "         \
     "--attempts 4"
 
+#define SERVICE "--rate 300 --p50 40ms --p99 900ms --connections 10 --hold 19.6ms"
+
 static const char *simulate(const char *options)
 {
     struct command command = run_command("poollab simulate %s", options);
@@ -115,6 +117,42 @@ TEST(a_tomcat_preset_says_how_the_model_differs)
     assert_null(strstr(run_command("poollab simulate --preset spring").out, "Tomcat"));
 }
 
+TEST(the_bottleneck_is_the_limit_that_holds_tasks_up)
+{
+    assert_contains(simulate(SERVICE " --core 10 --max 10 --queue 100"),
+                    "bottleneck threads");
+    assert_contains(simulate(SERVICE " --core 40 --max 40 --queue 100 --slow 10s"),
+                    "bottleneck connections");
+    assert_contains(simulate(SERVICE " --virtual --connections 30 --json"),
+                    "\"bottleneck\": \"none\"");
+    assert_contains(simulate("--rate 90 --connections 8 --hold 100ms"),
+                    "bottleneck connections");
+}
+
+TEST(a_concurrency_limit_refuses_or_queues_as_a_pool_does)
+{
+    assert_string_equal(simulate(SERVICE " --virtual --concurrency-limit 30 --json"),
+                        simulate(SERVICE " --core 30 --max 30 --queue 0 --json"));
+    assert_string_equal(
+        simulate(SERVICE " --virtual --concurrency-limit 30 --queue 9 --json"),
+        simulate(SERVICE " --core 30 --max 30 --queue 9 --json"));
+    assert_contains(simulate(SERVICE " --queue 9 --versus virtual"),
+                    "Pool B virtual threads, with no limit");
+}
+
+TEST(retries_and_connection_time_outs_lose_no_task)
+{
+    const char *json = simulate(
+        SERVICE " --core 80 --max 80 --queue 200 --stall 3s --timeout 1s "
+                "--attempts 3 --connection-timeout 1500ms --max-wait 2s --json");
+
+    assert_true(member(json, "\"no_connection\"") > 0);
+    assert_int_equal(member(json, "\"rejected\"") + member(json, "\"completed\"") +
+                         member(json, "\"dropped\"") +
+                         member(json, "\"no_connection\""),
+                     member(json, "\"arrived\""));
+}
+
 TEST(bad_input_gets_one_line)
 {
     static const char *const cases[][2] = {
@@ -125,6 +163,17 @@ TEST(bad_input_gets_one_line)
         {"--task-time 100", "with its unit"},
         {"--task-time 0", "--task-time: must be at least"},
         {"--task-dist normal", "--task-dist"},
+        {"--p50 1s", "give both"},
+        {"--p50 2s --p99 1s", "at least --p50"},
+        {"--p50 1s --p99 2s --task-time 1s", "replace --task-time"},
+        {"--connections 5", "needs --hold"},
+        {"--hold 5ms", "needs --connections"},
+        {"--connections 5 --hold 1s", "the mean task, which takes 100 ms"},
+        {"--connection-timeout 1s", "needs --connections"},
+        {"--virtual --max 9", "have no pool"},
+        {"--virtual --queue 9", "need --concurrency-limit"},
+        {"--concurrency-limit 9", "needs --virtual"},
+        {"--virtual --rate 100000 --connections 1 --hold 1ms", "1000000 threads"},
         {"--duration 0s", "--duration"},
         {"--duration 9999999h", "too long"},
         {"--timeout 0", "--timeout"},
@@ -168,6 +217,9 @@ int main(void)
         WATCHED(the_plot_puts_two_runs_on_one_scale),
         WATCHED(ten_million_arrivals_need_no_more_memory_than_a_few),
         WATCHED(a_tomcat_preset_says_how_the_model_differs),
+        WATCHED(the_bottleneck_is_the_limit_that_holds_tasks_up),
+        WATCHED(a_concurrency_limit_refuses_or_queues_as_a_pool_does),
+        WATCHED(retries_and_connection_time_outs_lose_no_task),
         WATCHED(bad_input_gets_one_line),
     };
 

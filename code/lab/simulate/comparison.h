@@ -9,6 +9,7 @@ struct comparison {
     size_t count;
     struct sim_config configs[2];
     struct sim_result results[2];
+    bool virtual_threads[2];
     bool json, csv, plot;
     bool names_tomcat; /* a preset did, so the report says how the model differs */
 };

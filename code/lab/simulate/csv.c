@@ -7,8 +7,12 @@
 
 void simulate_print_csv(const struct comparison *comparison)
 {
-    puts("from_seconds,to_seconds,pool,arrived,in_time,late,rejected,dropped,"
-         "peak_threads,peak_running,peak_queue");
+    bool connections = comparison->configs[0].connections > 0 ||
+                       comparison->configs[1].connections > 0;
+
+    printf("from_seconds,to_seconds,pool,arrived,in_time,late,rejected,dropped,"
+           "peak_threads,peak_running,peak_queue%s\n",
+           connections ? ",no_connection,peak_awaiting_connection" : "");
     for (size_t run = 0; run < comparison->count; run++) {
         const struct sim_result *result = &comparison->results[run];
 
@@ -20,8 +24,11 @@ void simulate_print_csv(const struct comparison *comparison)
             printf(",%c,%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64,
                    run_letter(run), row->arrived, row->in_time, row->late,
                    row->rejected, row->dropped);
-            printf(",%" PRIu64 ",%" PRIu64 ",%" PRIu64 "\n", row->peak_threads,
+            printf(",%" PRIu64 ",%" PRIu64 ",%" PRIu64, row->peak_threads,
                    row->peak_running, row->peak_queue);
+            if (connections)
+                printf(",%" PRIu64 ",%" PRIu64, row->starved, row->peak_awaiting);
+            printf("\n");
         }
     }
 }

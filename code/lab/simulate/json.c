@@ -20,19 +20,28 @@ static void print_members(const struct sim_config *config,
         {"late", total.late},
         {"rejected", total.rejected},
         {"dropped", total.dropped},
+        {"no_connection", total.starved},
         {"ran_on_caller", result->ran_on_caller},
         {"peak_threads", total.peak_threads},
         {"peak_queue", total.peak_queue},
+        {"peak_awaiting_connection", total.peak_awaiting},
     };
     const struct {
         const char *name;
         int64_t value;
     } times[] = {
-        {"mean_wait", result->wait_mean},
-        {"p50_wait", result->wait_p50},
-        {"p95_wait", result->wait_p95},
-        {"p99_wait", result->wait_p99},
-        {"max_wait", result->wait_max},
+        {"mean_wait", result->wait.mean},
+        {"p50_wait", result->wait.p50},
+        {"p95_wait", result->wait.p95},
+        {"p99_wait", result->wait.p99},
+        {"max_wait", result->wait.max},
+        {"mean_connection_wait", result->connection_wait.mean},
+        {"p99_connection_wait", result->connection_wait.p99},
+        {"mean_latency", result->latency.mean},
+        {"p50_latency", result->latency.p50},
+        {"p95_latency", result->latency.p95},
+        {"p99_latency", result->latency.p99},
+        {"max_latency", result->latency.max},
         {"busy_after", result->busy_after},
         {"recovery", sim_has_trouble(config) ? result->recovery : SIM_NEVER},
     };
@@ -44,6 +53,8 @@ static void print_members(const struct sim_config *config,
         printf(",\n%s\"%s_seconds\": %s", indent, times[i].name,
                times[i].value == SIM_NEVER ? "null"
                                            : seconds_phrase(times[i].value).text);
+    printf(",\n%s\"bottleneck\": \"%s\"", indent,
+           sim_bottleneck_names[result->bottleneck]);
 }
 
 void simulate_print_json(const struct comparison *comparison)

@@ -1,10 +1,9 @@
 #include "options.h"
 #include "cli/options.h"
-#include "cli/parse.h"
 #include "cli/settings.h"
 #include "duration.h"
+#include "lab/workload.h"
 #include "must.h"
-#include "sim/distribution.h"
 #include "sim/run_limits.h"
 
 #include <stdio.h>
@@ -12,7 +11,6 @@
 #include <strings.h>
 
 enum {
-    NOT_GIVEN = -1, /* no option accepts a negative number */
     MOST_VERSUS_WORDS = 32,
     MOST_VERSUS_WORD_BYTES = 64,
     MOST_SLOW_FACTOR = 1000000,
@@ -22,8 +20,11 @@ static const char usage[] =
     "poollab simulate [OPTION...]\n\n"
     "Sends clients to a model of the pool, in virtual time, and reports how they\n"
     "fared. The same options give the same result every time. A TIME needs its unit:\n"
-    "250ms, 5s, 2m, 1h. Defaults are in brackets. A run may have up to 1000000000\n"
-    "tasks, a backlog of 10000000 and 1000000 threads. Appendix C has the details.";
+    "250ms, 5s, 2m, 1h. Defaults are in brackets, and tasks take 100ms. A run may "
+    "have\n"
+    "up to 1000000000 tasks, a backlog of 10000000 and 1000000 threads. Appendix C "
+    "has\n"
+    "the details.";
 
 static const char examples[] =
     "  How many are refused with no queue, and with a short one?\n"
@@ -35,19 +36,28 @@ static const char examples[] =
     "      --timeout 200ms --attempts 4 --versus queue=16 --plot\n"
     "  What does jitter do for 200 clients who come at once?\n"
     "    poollab simulate --core 4 --max 4 --queue 16 --task-time 25ms --rate 0 \\\n"
-    "      --burst 200 --attempts 4 --versus jitter=yes\n";
+    "      --burst 200 --attempts 4 --versus jitter=yes\n"
+    "  What do virtual threads change when the database is slow?\n"
+    "    poollab simulate --rate 300 --p50 40ms --p99 900ms --timeout 2s --slow 10s "
+    "\\\n"
+    "      --connections 10 --hold 20ms --core 40 --max 40 --queue 100 --versus "
+    "virtual\n";
 
 /* Options as they were typed, with times in seconds. */
 struct raw_options {
-    double task_time, duration, step;
-    double timeout, retry_delay, drop_after;
+    struct workload_options workload;
+    struct executor_config pool;
+    bool virtual_threads;
+    size_t concurrency_limit, virtual_queue;
+    double duration, step;
+    double timeout, retry_delay, drop_after, connection_timeout;
     double at, burst_over, stall, slow, slow_factor;
     size_t seed;
-    const char *dist, *versus;
+    const char *versus;
 };
 
 /* The options that --versus may change, besides the pool's: none moves an arrival. */
-#define CLIENT_OPTIONS(raw, config)                                                    \
+#define VERSUS_OPTIONS(raw, config)                                                    \
     {"timeout", "a client leaves after this long, but its task stays [never]",         \
      .seconds = &(raw).timeout},                                                       \
         {"attempts", "how often a client tries, if refused or timed out [1]",          \
@@ -56,33 +66,37 @@ struct raw_options {
          .seconds = &(raw).retry_delay},                                               \
         {"jitter", "make each pause anything from 0 to twice that",                    \
          .flag = &(config).jitter},                                                    \
+        CONNECTION_OPTIONS((raw).workload),                                            \
+        {"connection-timeout", "a task fails if it waits this long for one [never]",   \
+         .seconds = &(raw).connection_timeout},                                        \
+        {"virtual", "no pool: a virtual thread for each task",                         \
+         .flag = &(raw).virtual_threads},                                              \
+        {"concurrency-limit",                                                          \
+         "refuse tasks beyond this many, or add --queue to hold them",                 \
+         .count = &(raw).concurrency_limit, .least = 1, .most = EXECUTOR_UNBOUNDED},   \
     {                                                                                  \
         "drop-after", "another name for --max-wait", .seconds = &(raw).drop_after      \
     }
 
-static void require(bool holds, const char *otherwise)
-{
-    if (!holds)
-        die(EXIT_BAD_INPUT, "%s", otherwise);
-}
-
-static int64_t time_or(double seconds, int64_t fallback)
-{
-    return seconds == NOT_GIVEN ? fallback : sim_round(seconds * (double)SIM_SECOND);
-}
-
-static int64_t positive_time_or(const char *name, double seconds, int64_t fallback)
-{
-    if (seconds != NOT_GIVEN && seconds < 1e-6)
-        die(EXIT_BAD_INPUT, "--%s: must be at least 1us", name);
-    return time_or(seconds, fallback);
-}
-
-static void apply_client_options(const struct raw_options *raw,
+static void apply_versus_options(const struct raw_options *raw,
                                  struct sim_config *config)
 {
     int64_t drop_after = positive_time_or("drop-after", raw->drop_after, 0);
 
+    workload_apply(&raw->workload, config);
+    config->connection_timeout =
+        positive_time_or("connection-timeout", raw->connection_timeout, 0);
+    require(config->connections || !config->connection_timeout,
+            "--connection-timeout: needs --connections N");
+
+    config->pool = raw->pool;
+    if (raw->virtual_threads) {
+        config->pool = sim_virtual_threads(
+            raw->concurrency_limit ? raw->concurrency_limit : EXECUTOR_UNBOUNDED,
+            raw->concurrency_limit ? raw->virtual_queue : 0);
+        config->pool.policy = raw->pool.policy;
+        config->pool.max_wait_ms = raw->pool.max_wait_ms;
+    }
     config->timeout = positive_time_or("timeout", raw->timeout, 0);
     if (drop_after)
         config->pool.max_wait_ms = (drop_after + SIM_MS - 1) / SIM_MS;
@@ -129,17 +143,26 @@ static void apply_timing(const struct raw_options *raw, struct sim_config *confi
     config->step = positive_time_or("step", raw->step, 0);
 }
 
-static void apply_load(const struct raw_options *raw, struct sim_config *config)
+/* `limit` is the concurrency limit before this list of options was read. */
+static void check_virtual(const char *const *text, size_t limit,
+                          struct raw_options *raw)
 {
-    int dist = find_word(raw->dist, sim_dist_names);
-
-    require(dist >= 0, "--task-dist: expected fixed, exponential or lognormal");
-    require(config->rate > 0 || config->burst,
-            "--rate: must be above 0, unless there is a --burst");
-    config->task_dist = (enum sim_dist)dist;
-    config->task_time =
-        positive_time_or("task-time", raw->task_time, config->task_time);
-    config->seed = raw->seed;
+    if (!raw->virtual_threads) {
+        require(raw->concurrency_limit == limit,
+                "--concurrency-limit: needs --virtual");
+        return;
+    }
+    for (int key = 0; key < KEY_COUNT; key++)
+        if (text[key] && key != KEY_QUEUE && key != KEY_REJECT && key != KEY_MAX_WAIT)
+            die(EXIT_BAD_INPUT,
+                "--%s: virtual threads have no pool; use --concurrency-limit, or "
+                "--virtual=no",
+                setting_keys[key]);
+    if (text[KEY_QUEUE]) {
+        require(raw->concurrency_limit > 0,
+                "--queue: virtual threads need --concurrency-limit to have one");
+        raw->virtual_queue = raw->pool.queue_capacity;
+    }
 }
 
 static void read_arguments(int argc, char **argv, struct command_line command,
@@ -147,9 +170,12 @@ static void read_arguments(int argc, char **argv, struct command_line command,
 {
     const char *text[KEY_COUNT];
     double inherited = raw->drop_after; /* pool B starts with pool A's */
+    size_t limit = raw->concurrency_limit;
 
+    command.pool = &raw->pool;
     command.pool_text = text;
     options_parse(argc, argv, command);
+    check_virtual(text, limit, raw);
     if (text[KEY_MAX_WAIT]) {
         require(raw->drop_after == inherited,
                 "--max-wait and --drop-after: choose one");
@@ -164,7 +190,7 @@ static void read_arguments(int argc, char **argv, struct command_line command,
 static void apply_versus(struct raw_options raw, struct comparison *comparison)
 {
     struct sim_config *config = &comparison->configs[1];
-    const struct own_option own[] = {CLIENT_OPTIONS(raw, *config), {0}};
+    const struct own_option own[] = {VERSUS_OPTIONS(raw, *config), {0}};
     const char *separators = " ,\t\r\n";
     char words[MOST_VERSUS_WORDS][MOST_VERSUS_WORD_BYTES] = {"simulate"};
     char *argv[MOST_VERSUS_WORDS + 1] = {words[0]};
@@ -188,13 +214,13 @@ static void apply_versus(struct raw_options raw, struct comparison *comparison)
     read_arguments(argc, argv,
                    (struct command_line){
                        .usage = "poollab simulate --versus 'KEY=VALUE...'",
-                       .pool = &config->pool,
                        .own = own,
-                       .unknown = "--versus changes only the pool, timeout, attempts, "
-                                  "retry-delay and jitter",
+                       .unknown = "--versus changes only the pool, the connections, "
+                                  "timeout, attempts, retry-delay and jitter",
                    },
                    &raw, comparison);
-    apply_client_options(&raw, config);
+    apply_versus_options(&raw, config);
+    comparison->virtual_threads[1] = raw.virtual_threads;
 }
 
 static void read_options(int argc, char **argv, struct raw_options *raw,
@@ -204,15 +230,12 @@ static void read_options(int argc, char **argv, struct raw_options *raw,
     const struct own_option own[] = {
         {"rate", "clients a second, arriving at random (Poisson) [50]",
          .number = &config->rate},
-        {"task-time", "how long a task takes, on average [100ms]",
-         .seconds = &raw->task_time},
-        {"task-dist", "fixed, exponential or lognormal (a long tail) [fixed]",
-         .text = &raw->dist},
+        LENGTH_OPTIONS(raw->workload),
         {"duration", "how long clients keep coming [1m, longer with trouble]",
          .seconds = &raw->duration},
         {"seed", "another number gives other arrivals [1]", .count = &raw->seed,
          .most = EXECUTOR_UNBOUNDED},
-        CLIENT_OPTIONS(*raw, *config),
+        VERSUS_OPTIONS(*raw, *config),
         {"burst", "trouble: this many extra clients come at once",
          .count = &config->burst, .least = 1, .most = SIM_MOST_BACKLOG},
         {"burst-over", "spread them over this long instead",
@@ -235,9 +258,8 @@ static void read_options(int argc, char **argv, struct raw_options *raw,
 
     read_arguments(
         argc, argv,
-        (struct command_line){
-            .usage = usage, .examples = examples, .pool = &config->pool, .own = own},
-        raw, comparison);
+        (struct command_line){.usage = usage, .examples = examples, .own = own}, raw,
+        comparison);
 }
 
 struct comparison simulate_options(int argc, char **argv)
@@ -247,7 +269,9 @@ struct comparison simulate_options(int argc, char **argv)
     struct sim_config *first = &comparison.configs[0];
     struct sim_config *second = &comparison.configs[1];
     struct raw_options raw = {
-        .task_time = NOT_GIVEN,
+        .workload = NO_WORKLOAD_OPTIONS,
+        .pool = first->pool,
+        .connection_timeout = NOT_GIVEN,
         .duration = NOT_GIVEN,
         .step = NOT_GIVEN,
         .timeout = NOT_GIVEN,
@@ -259,15 +283,17 @@ struct comparison simulate_options(int argc, char **argv)
         .slow = NOT_GIVEN,
         .slow_factor = NOT_GIVEN,
         .seed = first->seed,
-        .dist = sim_dist_names[first->task_dist],
     };
 
     read_options(argc, argv, &raw, &comparison);
     require(comparison.json + comparison.csv + comparison.plot <= 1,
             "--json, --csv and --plot: choose one");
     require(comparison.csv || raw.step == NOT_GIVEN, "--step: needs --csv");
-    apply_load(&raw, first);
-    apply_client_options(&raw, first);
+    require(first->rate > 0 || first->burst,
+            "--rate: must be above 0, unless there is a --burst");
+    first->seed = raw.seed;
+    comparison.virtual_threads[0] = raw.virtual_threads;
+    apply_versus_options(&raw, first);
     apply_trouble(&raw, first);
     apply_timing(&raw, first);
     if (raw.versus) {

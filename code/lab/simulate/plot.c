@@ -17,6 +17,7 @@ enum panel {
     OUTCOMES,
     QUEUE,
     THREADS,
+    AWAITING,
     PANELS,
 };
 
@@ -27,6 +28,7 @@ static const struct {
     [OUTCOMES] = {"Tasks a second: # in time, o late, x refused or dropped", "#ox"},
     [QUEUE] = {"Tasks in the queue", "#"},
     [THREADS] = {"Threads: # busy, . idle", "#."},
+    [AWAITING] = {"Busy threads that are waiting for a connection", "#"},
 };
 
 struct plot {
@@ -51,11 +53,14 @@ static struct bar bar_at(const struct plot *plot, enum panel panel, size_t run,
 
     if (panel == QUEUE)
         return (struct bar){{(double)counts.peak_queue}};
+    if (panel == AWAITING)
+        return (struct bar){{(double)counts.peak_awaiting}};
     if (panel == THREADS)
         return (struct bar){{(double)counts.peak_running, (double)counts.peak_threads}};
     return (struct bar){
         {(double)counts.in_time / seconds, (double)completed / seconds,
-         (double)(completed + counts.rejected + counts.dropped) / seconds}};
+         (double)(completed + counts.rejected + counts.dropped + counts.starved) /
+             seconds}};
 }
 
 static double tallest(const struct plot *plot, enum panel panel)
@@ -162,7 +167,8 @@ void simulate_print_plot(const struct comparison *comparison)
     if (plot.columns < FEWEST_COLUMNS)
         plot.columns = FEWEST_COLUMNS;
     for (enum panel panel = OUTCOMES; panel < PANELS; panel++)
-        print_panel(&plot, panel);
+        if (panel != AWAITING || tallest(&plot, panel) > 0)
+            print_panel(&plot, panel);
     print_time_axis(&plot);
     printf("Each column is %s, and _ is a little above 0.\n",
            duration_phrase(column_time).text);

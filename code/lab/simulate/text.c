@@ -1,6 +1,8 @@
 /* The report for people: the settings in words, then a column for each run. */
 #include "cli/settings.h"
 #include "duration.h"
+#include "lab/workload.h"
+#include "lab/wrap.h"
 #include "report.h"
 
 #include <inttypes.h>
@@ -18,9 +20,8 @@ static void describe_load(const struct sim_config *config)
                duration_phrase(config->duration).text);
     else
         printf("Load     only the burst; ");
-    printf("tasks take %s (%s); seed %" PRIu64 "\n",
-           duration_phrase(config->task_time).text, sim_dist_names[config->task_dist],
-           config->seed);
+    printf("seed %" PRIu64 "\n", config->seed);
+    workload_print(config);
 
     struct phrase at = duration_phrase(config->trouble_at);
     if (config->burst)
@@ -28,11 +29,13 @@ static void describe_load(const struct sim_config *config)
                config->burst_over ? "over " : "at once",
                config->burst_over ? duration_phrase(config->burst_over).text : "");
     if (config->slow_for && config->slow_factor == 0)
-        printf("Trouble  at %s, all work stalls for %s\n", at.text,
+        printf("Trouble  at %s, %s stalls for %s\n", at.text,
+               config->connections ? "the database" : "all work",
                duration_phrase(config->slow_for).text);
     else if (config->slow_for)
-        printf("Trouble  at %s, work goes %g times slower for %s\n", at.text,
-               config->slow_factor, duration_phrase(config->slow_for).text);
+        printf("Trouble  at %s, %s goes %g times slower for %s\n", at.text,
+               config->connections ? "the database" : "work", config->slow_factor,
+               duration_phrase(config->slow_for).text);
 }
 
 static bool same_thread_lifetimes(const struct executor_config *a,
@@ -42,15 +45,32 @@ static bool same_thread_lifetimes(const struct executor_config *a,
            a->prestart == b->prestart;
 }
 
-static void describe_pool(const struct sim_config *config, char letter, bool in_full)
+static void describe_threads(const struct executor_config *pool, bool are_virtual,
+                             bool in_full)
 {
-    printf("Pool %c   %s, %s, %s", letter, limits_phrase(&config->pool).text,
-           growth_names[config->pool.growth], policy_names[config->pool.policy]);
+    if (are_virtual && pool->max_threads == EXECUTOR_UNBOUNDED)
+        printf("virtual threads, with no limit");
+    else if (are_virtual)
+        printf("virtual threads, limit %zu, queue %s, %s", pool->max_threads,
+               limit_phrase(pool->queue_capacity).text, policy_names[pool->policy]);
+    else
+        printf("%s, %s, %s", limits_phrase(pool).text, growth_names[pool->growth],
+               policy_names[pool->policy]);
     if (in_full)
         printf("\n         keep-alive %s%s%s",
-               duration_phrase(config->pool.keep_alive_ms * SIM_MS).text,
-               config->pool.core_timeout ? ", core threads time out" : "",
-               config->pool.prestart ? ", prestarted" : "");
+               duration_phrase(pool->keep_alive_ms * SIM_MS).text,
+               pool->core_timeout ? ", core threads time out" : "",
+               pool->prestart ? ", prestarted" : "");
+}
+
+static void describe_waits(const struct sim_config *config)
+{
+    if (config->connections)
+        printf("\n         %zu connection%s", config->connections,
+               plural(config->connections));
+    if (config->connection_timeout)
+        printf(", awaited for up to %s",
+               duration_phrase(config->connection_timeout).text);
     if (sim_max_wait(config) != SIM_NEVER)
         printf("\n         drops tasks that have waited over %s",
                duration_phrase(sim_max_wait(config)).text);
@@ -66,7 +86,7 @@ static void describe_pool(const struct sim_config *config, char letter, bool in_
 }
 
 enum {
-    MOST_LINES = 20
+    MOST_LINES = 32
 };
 
 /* One run's column. A line is printed if either run has `shown` set for it. */
@@ -93,6 +113,14 @@ static struct phrase count_cell(uint64_t count)
     return cell;
 }
 
+static struct phrase word_cell(const char *word)
+{
+    struct phrase cell;
+
+    snprintf(cell.text, sizeof cell.text, "%s", word);
+    return cell;
+}
+
 static struct phrase share_cell(uint64_t count, uint64_t whole)
 {
     struct phrase cell;
@@ -107,7 +135,7 @@ static struct column make_column(const struct sim_config *config,
 {
     struct column column = {0};
     struct sim_counts total = result->total;
-    bool retries = config->attempts > 1;
+    bool retries = config->attempts > 1, connections = config->connections > 0;
 
     add(&column, "clients", count_cell(result->clients), retries);
     add(&column, "  served in the end", share_cell(total.in_time, result->clients),
@@ -118,16 +146,28 @@ static struct column make_column(const struct sim_config *config,
     add(&column, "  refused", share_cell(total.rejected, total.arrived), true);
     add(&column, "  dropped as expired", share_cell(total.dropped, total.arrived),
         sim_max_wait(config) != SIM_NEVER);
+    add(&column, "  got no connection", share_cell(total.starved, total.arrived),
+        config->connection_timeout > 0);
     add(&column, "ran on their callers",
         share_cell(result->ran_on_caller, total.arrived),
         config->pool.policy == EXECUTOR_CALLER_RUNS);
-    add(&column, "wait in the queue, mean", duration_phrase(result->wait_mean), true);
-    add(&column, "  50th percentile", duration_phrase(result->wait_p50), true);
-    add(&column, "  95th percentile", duration_phrase(result->wait_p95), true);
-    add(&column, "  99th percentile", duration_phrase(result->wait_p99), true);
-    add(&column, "  longest", duration_phrase(result->wait_max), true);
+    add(&column, "latency, 50th percentile", duration_phrase(result->latency.p50),
+        true);
+    add(&column, "  99th percentile", duration_phrase(result->latency.p99), true);
+    add(&column, "wait in the queue, mean", duration_phrase(result->wait.mean), true);
+    add(&column, "  50th percentile", duration_phrase(result->wait.p50), true);
+    add(&column, "  95th percentile", duration_phrase(result->wait.p95), true);
+    add(&column, "  99th percentile", duration_phrase(result->wait.p99), true);
+    add(&column, "  longest", duration_phrase(result->wait.max), true);
+    add(&column, "connection wait, mean", duration_phrase(result->connection_wait.mean),
+        connections);
+    add(&column, "  99th percentile", duration_phrase(result->connection_wait.p99),
+        connections);
+    add(&column, "  most tasks waiting", count_cell(total.peak_awaiting), connections);
     add(&column, "peak threads", count_cell(total.peak_threads), true);
     add(&column, "peak queue", count_cell(total.peak_queue), true);
+    add(&column, "bottleneck", word_cell(sim_bottleneck_names[result->bottleneck]),
+        true);
     add(&column, "time to recover",
         result->recovery == SIM_NEVER ? (struct phrase){"not recovered"}
                                       : duration_phrase(result->recovery),
@@ -141,13 +181,17 @@ void simulate_print_text(const struct comparison *comparison)
 {
     struct column columns[2] = {0};
     bool two = comparison->count == 2;
-    bool in_full = two && !same_thread_lifetimes(&comparison->configs[0].pool,
-                                                 &comparison->configs[1].pool);
+    bool in_full = two && !comparison->virtual_threads[0] &&
+                   !comparison->virtual_threads[1] &&
+                   !same_thread_lifetimes(&comparison->configs[0].pool,
+                                          &comparison->configs[1].pool);
 
     describe_load(&comparison->configs[0]);
     for (size_t i = 0; i < comparison->count; i++) {
-        describe_pool(&comparison->configs[i], (char)(two ? run_letter(i) : ' '),
-                      in_full);
+        printf("Pool %c   ", two ? run_letter(i) : ' ');
+        describe_threads(&comparison->configs[i].pool, comparison->virtual_threads[i],
+                         in_full);
+        describe_waits(&comparison->configs[i]);
         columns[i] = make_column(&comparison->configs[i], &comparison->results[i]);
     }
     if (comparison->names_tomcat)
