@@ -28,6 +28,7 @@ struct search {
     struct sim_config part; /* the service, or a part of it */
     double allowance;       /* the share of tasks that the pool itself may fail */
     int64_t slack;          /* what the time-out leaves after a slow task */
+    double of_interest;     /* a pool that costs more need not be run to the end */
     const char *problem;
 };
 
@@ -43,6 +44,13 @@ struct candidate {
 static double load_of(const struct sim_config *service)
 {
     return service->rate * sim_seconds(service->task_time);
+}
+
+/* When p99 is over 40 times p50, rare giants cause most of the waiting. These runs are
+ * too short to meet a fair share of them, so the search takes more care. */
+static bool has_giants(const struct sim_config *service)
+{
+    return service->task_dist == SIM_LOGNORMAL && service->task_sigma > 1.6;
 }
 
 /* One part in `scale`, with connections that are just as busy. Chance upsets a small
@@ -66,8 +74,9 @@ static double run_day(struct search *search, struct candidate pool, enum sizing_
                       bool dropping, uint64_t seed, struct sizing_outcome *outcome)
 {
     struct sim_config config = search->part;
-    double warm_up = 20 * load_of(&config) + 2 * (double)pool.queue;
-    double tasks = warm_up + (day == SIZING_PEAK ? PEAK_TASKS : OVERLOAD_TASKS);
+    double care = has_giants(&config) ? 3 : 1;
+    double warm_up = 20 * care * load_of(&config) + 2 * (double)pool.queue;
+    double tasks = warm_up + (day == SIZING_PEAK ? care * PEAK_TASKS : OVERLOAD_TASKS);
 
     config.pool = (struct executor_config){
         .core_threads = pool.threads,
@@ -98,13 +107,12 @@ static double run_day(struct search *search, struct candidate pool, enum sizing_
     return (all - (double)steady.in_time - (double)result.steady_too_long) / all;
 }
 
-/* Stops early once the pool is sure to be worse than passable. */
 static double cost_at_peak(struct search *search, struct candidate pool, bool dropping,
                            struct sizing_outcome *outcome)
 {
     double cost = 0;
 
-    for (uint64_t seed = 0; seed < SIZING_SEEDS && cost <= passable; seed++)
+    for (uint64_t seed = 0; seed < SIZING_SEEDS && cost <= search->of_interest; seed++)
         cost += run_day(search, pool, SIZING_PEAK, dropping, seed, outcome) /
                 SIZING_SEEDS / search->allowance;
     return cost;
@@ -145,7 +153,7 @@ static struct candidate try_pool(struct search *search, size_t threads,
 
     /* Java's pools cannot drop by age, so the answer has to hold either way. */
     pool.cost = cost_at_peak(search, pool, true, &pool.dropping);
-    if (pool.cost <= passable)
+    if (pool.cost <= search->of_interest)
         pool.cost = sim_max(pool.cost, cost_at_peak(search, pool, false, &pool.plain));
     return pool;
 }
@@ -165,6 +173,23 @@ static size_t most_useful_threads(const struct sim_config *part)
     return (size_t)sim_min((double)most, useful);
 }
 
+/* The longer wait may have been all that was needed. */
+static struct candidate with_fewer_threads(struct search *search, struct candidate pool,
+                                           size_t fewest)
+{
+    search->of_interest = good;
+    for (int halvings = 0; halvings < 3 && fewest < pool.threads; halvings++) {
+        struct candidate fewer =
+            try_pool(search, (fewest + pool.threads) / 2, pool.wait_share, false);
+
+        if (fewer.cost <= good)
+            pool = fewer;
+        else
+            fewest = fewer.threads + 1;
+    }
+    return pool;
+}
+
 /* A queue that suits a slow day is worth a few threads, so that comes first. Next this
  * adds threads in growing steps, and when they can do no more, allows a longer wait.
  * Returns the first good pool, or failing that the first passable one. */
@@ -180,6 +205,7 @@ static struct candidate find_pool(struct search *search, size_t fewest, size_t m
         return best;
 
     best.cost = 1;
+    search->of_interest = passable;
     for (size_t step = 0; longer < sizeof wait_shares / sizeof *wait_shares; step++) {
         size_t next = fewest + (most - fewest) * step * (step + 3) /
                                    (MOST_STEPS * (MOST_STEPS + 3));
@@ -189,9 +215,15 @@ static struct candidate find_pool(struct search *search, size_t fewest, size_t m
 
         struct candidate pool = try_pool(search, threads, wait_shares[longer], false);
         if (pool.cost <= good)
-            return pool;
+            return longer && pool.wait_share > 0
+                       ? with_fewer_threads(search, pool, fewest)
+                       : pool;
         if (best.cost > passable)
             best = pool;
+        if (best.cost <= passable)
+            search->of_interest = good;
+        if (threads == most && pool.wait_share == 0)
+            break; /* the caller allows no longer a wait */
         longer += threads == most;
     }
     return best;
@@ -213,17 +245,16 @@ static void try_bad_days(struct search *search, struct candidate pool,
 static void choose_pool(const struct sim_config *service, struct sizing *sizing)
 {
     size_t scale = 1 + (size_t)(sizing->load / MOST_LOAD);
+    bool giants = has_giants(service);
     struct search search = {
         .part = part_of(*service, scale),
-        .allowance = SIZING_GOAL - sizing->too_long,
+        .allowance = (SIZING_GOAL - sizing->too_long) / (giants ? 2 : 1),
+        .of_interest = good,
         .slack = service->timeout - sizing->slow_task,
     };
     size_t erlang = erlang_threads(load_of(&search.part), 1.0 / SIZING_ONE_WAITS_IN);
     size_t most = most_useful_threads(&search.part);
 
-    /* When p99 is over 40 times p50, rare giants cause most of the waiting, and these
-     * runs are too short to meet their fair share. */
-    bool giants = service->task_dist == SIM_LOGNORMAL && service->task_sigma > 1.6;
     size_t fewest = erlang + (giants ? (size_t)sim_sqrt(load_of(&search.part)) : 0);
     struct candidate pool = find_pool(&search, fewest < most ? fewest : most, most);
 

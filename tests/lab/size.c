@@ -68,7 +68,9 @@ TEST(an_answer_meets_the_goal_and_half_its_threads_would_not)
         size_t threads = sizing.threads, queue = sizing.queue;
         assert_true(missed(service, threads, queue, EXECUTOR_FOREVER) < SIZING_GOAL);
         assert_true(missed(service, threads, queue, sizing.max_wait_ms) < SIZING_GOAL);
-        assert_true((double)threads <= 1.1 * sizing.load + 4 * sqrt(sizing.load) + 3);
+        if (!service.connections) /* or threads also have to cover the wait for one */
+            assert_true((double)threads <=
+                        1.1 * sizing.load + 4 * sqrt(sizing.load) + 3);
         if (threads >= 8)
             assert_true(missed(service, threads / 2, queue, EXECUTOR_FOREVER) >
                         SIZING_GOAL);
