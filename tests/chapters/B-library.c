@@ -64,6 +64,20 @@ TEST(a_child_process_can_be_terminated)
     assert_int_equal(run_command("child-process ./absent").status, 1);
 }
 
+TEST(ignoring_a_submits_status_draws_a_warning)
+{
+    const char *calls[] = {"execute(0, 0, 0)", "submit(0, 0, 0, 0)",
+                           "call(0, 0, 0, 0)"};
+
+    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++)
+        assert_contains(
+            run_command("echo 'void f(void) { executor_%s; }' | ${CC:-cc} -S -o - "
+                        "-include code/executor/executor.h -x c -",
+                        calls[i])
+                .err,
+            "unused-result");
+}
+
 TEST(no_line_of_the_header_is_missing_from_the_reference)
 {
     const char *scaffolding =
@@ -87,6 +101,7 @@ int main(void)
         WATCHED(the_poll_loop_hears_of_every_job),
         WATCHED(recursive_work_visits_every_node),
         WATCHED(a_child_process_can_be_terminated),
+        WATCHED(ignoring_a_submits_status_draws_a_warning),
         WATCHED(no_line_of_the_header_is_missing_from_the_reference),
     };
     return cmocka_run_group_tests(appendix_b, NULL, NULL);

@@ -142,6 +142,7 @@ TEST(a_pool_that_has_shrunk_to_a_worker_in_a_callback_grows_again)
 
     jobs_submit(pool, jobs, 1);
     stage_advance(KEEP_ALIVE_MS);
+    assert_ended(&jobs[0], EXECUTOR_RAN);
     assert_stat(pool, threads, 1);
     jobs_submit(pool, &jobs[1], 1);
     stage_settle();

@@ -23,6 +23,12 @@ static size_t system_threads(void)
 
 static atomic_size_t most_threads;
 
+static size_t start_counting(void)
+{
+    most_threads = system_threads();
+    return most_threads;
+}
+
 static void count_threads(void *unused)
 {
     size_t now = system_threads(), most = most_threads;
@@ -42,7 +48,7 @@ static void assert_bounded(struct executor *pool, size_t before)
 
 static void assert_churn_is_bounded(struct executor_config config, uint64_t starts)
 {
-    size_t before = most_threads = system_threads();
+    size_t before = start_counting();
 
     config.keep_alive_ms = 0;
     config.policy = EXECUTOR_BLOCK;
@@ -76,7 +82,7 @@ TEST(threads_that_are_slow_to_leave_do_not_pile_up)
     assert_int_equal(pthread_key_create(&exit_key, wait_at_gate), 0);
     for (int in_destructor = 0; in_destructor <= 1; in_destructor++) {
         struct executor_config config = threads_first_pool(0, 2, 0);
-        size_t before = most_threads = system_threads();
+        size_t before = start_counting();
 
         on_the_way_out = (struct gate){0};
         config.keep_alive_ms = 0;

@@ -7,6 +7,8 @@ static struct executor *pool;
 static int children_at_level[] = {4, 4, 4, 4, 4, 4, 4, 0};
 static atomic_long visited;
 
+/* NOLINTBEGIN(misc-no-recursion): no deeper than the tree */
+
 static void visit(void *arg)
 {
     int *children = arg;
@@ -16,6 +18,8 @@ static void visit(void *arg)
         if (executor_execute(pool, visit, children + 1) != EXECUTOR_OK)
             visit(children + 1); /* refused, so do it here */
 }
+
+/* NOLINTEND(misc-no-recursion) */
 
 int main(void)
 {
