@@ -33,7 +33,7 @@ static void assert_answer(const struct fake_client *client, unsigned status,
     assert_contains(client->body, text);
 }
 
-/* Every test ends with the books balanced. */
+/* Every test ends by checking that the counters add up. */
 static void close_balanced(struct fake_server *server, uint64_t rejected, uint64_t gone)
 {
     service_stop(server->service);
@@ -44,7 +44,9 @@ static void close_balanced(struct fake_server *server, uint64_t rejected, uint64
     assert_int_equal(end.received, end.answered + gone);
     assert_int_equal(end.client_gone, gone);
     assert_int_equal(end.rejected, rejected);
-    assert_int_equal(end.faults[FAULT_SATURATED] + end.streams_shed, rejected);
+    assert_int_equal(end.faults[FAULT_SATURATED] + end.faults[FAULT_EXPIRED] +
+                         end.streams_shed,
+                     rejected);
     fake_server_close(server);
 }
 
@@ -222,6 +224,73 @@ TEST(a_queued_request_can_leave_or_time_out)
     close_balanced(server, 0, 1);
 }
 
+TEST(clients_that_leave_the_queue_free_their_places)
+{
+    struct fake_server *server = one_thread(5, EXECUTOR_ABORT, service_defaults());
+
+    fake_request(server, "GET /events");
+    for (int i = 0; i < 5; i++)
+        fake_client_leave(fake_request(server, "GET /work?ms=1"));
+    fake_server_advance(server, 0);
+    assert_false(fake_request(server, "GET /work?ms=1")->finished);
+    assert_int_equal(service_snapshot(server->service).pool.queued, 1);
+    assert_int_equal(service_snapshot(server->service).cancelled, 5);
+    close_balanced(server, 0, 5);
+}
+
+/* One request waits behind another that holds the only thread for a second. */
+static struct fake_client *queue_one(struct fake_server **server,
+                                     struct service_config service,
+                                     const char *request_line)
+{
+    struct executor_config pool = jdk_pool(1, 1, 1);
+
+    pool.max_wait_ms = 500;
+    *server = fake_server_open(pool, service);
+    fake_request(*server, "GET /work?ms=1000");
+    return fake_request(*server, request_line);
+}
+
+TEST(an_expired_request_gets_a_503_whoever_notices_it)
+{
+    enum {
+        SWEEP,
+        SUBMIT,
+        WORKER
+    };
+
+    for (int noticed_by = SWEEP; noticed_by <= WORKER; noticed_by++) {
+        struct fake_server *server = NULL;
+        struct fake_client *late =
+            queue_one(&server, service_defaults(), "GET /work?ms=1");
+
+        fake_server_advance(server, 500);
+        assert_false(late->finished);
+        stage_advance(noticed_by == WORKER ? 500 : 1);
+        if (noticed_by == SWEEP)
+            service_sweep(server->service);
+        if (noticed_by == SUBMIT)
+            assert_false(fake_request(server, "GET /work?ms=1")->finished);
+        assert_answer(late, 503, "QUEUE_TIMEOUT");
+        assert_true(late->retry_after_s >= 5);
+        assert_int_equal(service_snapshot(server->service).expired, 1);
+        assert_int_equal(service_snapshot(server->service).cancelled, 0);
+        close_balanced(server, 1, 0);
+    }
+}
+
+TEST(an_expired_stream_is_shed_like_a_refused_one)
+{
+    struct service_config service = service_defaults();
+    struct fake_server *server = NULL;
+
+    service.shed_streams = true;
+    struct fake_client *stream = queue_one(&server, service, "GET /events");
+    fake_server_advance(server, 501);
+    assert_answer(stream, 200, "retry: ");
+    close_balanced(server, 1, 0);
+}
+
 TEST(a_client_that_leaves_frees_its_thread)
 {
     struct fake_server *server = one_thread(0, EXECUTOR_ABORT, service_defaults());
@@ -265,13 +334,15 @@ TEST(every_policy_answers_what_it_drops)
     }
 }
 
-TEST(caller_runs_runs_work_on_the_caller)
+TEST(caller_runs_runs_work_on_the_caller_until_a_drain)
 {
     struct fake_server *server =
         one_thread(0, EXECUTOR_CALLER_RUNS, service_defaults());
 
     fake_request(server, "GET /events");
     assert_answer(fake_request(server, "GET /work?ms=0"), 200, "\"ranOn\": \"caller\"");
+    service_drain(server->service);
+    assert_answer(fake_request(server, "GET /work?ms=0"), 503, "SHUTTING_DOWN");
     close_balanced(server, 0, 0);
 }
 
@@ -315,10 +386,13 @@ int main(void)
         WATCHED(a_shed_stream_gets_only_a_retry_field),
         WATCHED(the_time_out_runs_from_arrival),
         WATCHED(a_queued_request_can_leave_or_time_out),
+        WATCHED(clients_that_leave_the_queue_free_their_places),
+        WATCHED(an_expired_request_gets_a_503_whoever_notices_it),
+        WATCHED(an_expired_stream_is_shed_like_a_refused_one),
         WATCHED(a_client_that_leaves_frees_its_thread),
         WATCHED(waits_fall_into_cumulative_buckets),
         WATCHED(every_policy_answers_what_it_drops),
-        WATCHED(caller_runs_runs_work_on_the_caller),
+        WATCHED(caller_runs_runs_work_on_the_caller_until_a_drain),
         WATCHED(a_drain_ends_streams_and_a_stop_ends_the_rest),
     };
 

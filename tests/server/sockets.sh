@@ -118,14 +118,30 @@ a_connection_outlives_its_answers() {
     has server.log 'pool full, refused /work'
 }
 
-a_queued_client_is_seen_to_leave() {
-    server_start --core 1 --max 1 --queue 1
+clients_that_leave_the_queue_make_room_at_once() {
+    server_start --core 1 --max 1 --queue 5
     hold /events
     wait_for_metric executor_active_threads 1
+    curl -s --no-progress-meter --parallel --parallel-immediate "$url/work?ms=0&n=[1-5]" &
+    five=$!
+    wait_for_metric executor_queued_tasks 5
+    kill "$five"
+    wait "$five" 2>/dev/null || true
     hold '/work?ms=0'
     wait_for_metric executor_queued_tasks 1
-    kill "$client"
-    wait_for_metric poolserve_requests_client_gone_total 1
+    expect "cancelled" 5 "$(metric executor_cancelled_tasks_total)"
+    expect "refused" 0 "$(metric executor_rejected_tasks_total)"
+    server_stop
+}
+
+an_expired_request_is_told_when_to_retry() {
+    server_start --core 1 --max 1 --queue 5 --max-wait 50ms
+    hold /events
+    wait_for_metric executor_active_threads 1
+    expect "a long wait" 503 "$(status_of "$url/work?ms=0")"
+    has body QUEUE_TIMEOUT
+    has head '^Retry-After: '
+    expect "expired" 1 "$(metric executor_expired_tasks_total)"
     server_stop
 }
 
@@ -159,6 +175,20 @@ a_second_signal_ends_the_grace() {
     expect "answers" 2 "$(grep -c SHUTTING_DOWN "$work/held")"
 }
 
+# By the system's count: twice the maximum, and a few for the server and a sanitizer.
+threads_that_come_and_go_stay_bounded() {
+    server_start --core 0 --max 64 --keep-alive 0s
+    wrk -t1 -c32 -d2s "$url/work?ms=0" >"$work/rush" &
+    rush=$!
+    while kill -0 "$rush" 2>/dev/null; do
+        threads=$(sed -n 's/^Threads:.//p' "/proc/$server_pid/status")
+        [ "$threads" -le 136 ] || fail "$threads threads for a maximum of 64"
+    done
+    wait "$rush"
+    [ "$(metric executor_completed_tasks_total)" -gt 0 ] || fail "wrk was not served"
+    server_stop
+}
+
 refuses_health_checks() {
     [ "$(status_of "$url/healthz")" = 503 ]
 }
@@ -186,7 +216,9 @@ large_requests_are_served_or_told_why_not
 load_fills_the_pool_and_its_queue_and_no_more --reject caller-runs
 load_fills_the_pool_and_its_queue_and_no_more --growth threads-first
 a_connection_outlives_its_answers
-a_queued_client_is_seen_to_leave
+clients_that_leave_the_queue_make_room_at_once
+an_expired_request_is_told_when_to_retry
+threads_that_come_and_go_stay_bounded
 time_outs_end_requests_and_idle_connections
 a_second_signal_ends_the_grace
 a_frozen_loop_still_stops

@@ -44,6 +44,7 @@ struct dispatcher {
     /* The loop's own. */
     int hang_ups; /* watches the suspended connections that have had no response */
     size_t in_hang_ups, unanswered;
+    bool pool_queues; /* if not, each request has a thread to watch its socket */
 
     pthread_mutex_t lock;
     struct exchange *posted;
@@ -264,8 +265,10 @@ static enum MHD_Result respond_or_suspend(struct exchange *self, bool is_new)
     }
     if (finished)
         return MHD_NO;
-    if (!is_new) {
-        suspend(self);
+    if (is_new)
+        return MHD_YES;
+    suspend(self);
+    if (self->dispatcher->pool_queues) {
         hang_ups_watch(self->dispatcher->hang_ups, self->socket, self);
         self->in_hang_ups = true;
         self->dispatcher->in_hang_ups++;
@@ -424,6 +427,7 @@ struct dispatcher *dispatcher_create(struct service *service)
                                       .cancel_streams = wakeup_create(),
                                       .cancel_work = wakeup_create(),
                                       .hang_ups = hang_ups_create()};
+    dispatcher->pool_queues = service_snapshot(service).pool.queue_capacity > 0;
     pthread_mutex_init(&dispatcher->lock, NULL);
     return dispatcher;
 }

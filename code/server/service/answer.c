@@ -121,12 +121,17 @@ static void warn_pool_full(struct service *service, const char *path, uint64_t t
                 total);
 }
 
-void answer_pool_full(struct service *service, struct request *request)
+/* An expiry counts as a rejection, so that one alert covers both ways of shedding load.
+ */
+void answer_overloaded(struct service *service, struct request *request,
+                       enum fault fault)
 {
     warn_pool_full(service, request->streaming ? "/events" : "/work",
                    ++service->rejected);
+    if (fault == FAULT_EXPIRED)
+        service->expired++;
     if (request->streaming && service->config.shed_streams)
         shed_stream(service, request);
     else
-        answer_fault(service, request, FAULT_SATURATED);
+        answer_fault(service, request, fault);
 }

@@ -29,18 +29,18 @@ enum ending {
     ENDING_SHUT_DOWN,
     ENDING_CLIENT_LEFT,
     ENDING_POOL_FULL,
+    ENDING_EXPIRED,
     ENDING_NO_RESOURCES,
 };
 
-/* A request on its way through the pool. The pool cannot take a task out of its queue,
- * so a job whose request ends there stays behind, empty, until a worker skips it. */
+/* A request on its way through the pool. */
 struct job {
     struct link link; /* in `waiting` or `running`; first, so a link is also its job */
     struct service *service;
-    struct request *request; /* NULL if it has ended in the queue */
+    struct request *request;
     int64_t arrived;
     int64_t hold_ms;
-    bool started, stream_begun;
+    bool stream_begun;
     enum ending ending;
 };
 
@@ -54,12 +54,14 @@ struct load {
 struct service {
     struct executor *pool;
     struct executor_clock clock;
+    int64_t max_wait_ms; /* the pool's */
     struct service_config config;
     _Atomic enum phase phase;
     struct load load;
 
     /* Atomic, so that a request can be answered with or without the lock. */
-    _Atomic uint64_t received, answered, client_gone, rejected, streams_shed;
+    _Atomic uint64_t received, answered, client_gone, rejected, streams_shed, cancelled,
+        expired;
     _Atomic uint64_t faults[FAULT_COUNT];
     _Atomic uint64_t random_state;
     _Atomic int64_t next_warning;
@@ -93,7 +95,8 @@ void answer_ok(struct service *service, struct request *request,
 void answer_fault(struct service *service, struct request *request, enum fault fault);
 void answer_wrong_method(struct service *service, struct request *request,
                          const char *allowed);
-void answer_pool_full(struct service *service, struct request *request);
+void answer_overloaded(struct service *service, struct request *request,
+                       enum fault fault);
 void answer_client_gone(struct service *service, struct request *request);
 
 /* job.c. Offers the pool a task that holds its thread for `hold_ms`. */

@@ -76,20 +76,15 @@ static void record_wait(struct service *service, int64_t ns)
     service->wait_sum_seconds += seconds;
 }
 
-/* Moves a job from waiting to running. Returns false if its request has ended. */
-static bool start_job(struct job *job, int64_t now)
+static void start_job(struct job *job, int64_t now)
 {
     struct service *service = job->service;
 
     pthread_mutex_lock(&service->lock);
-    if (job->request) {
-        list_remove(&job->link);
-        list_append(&service->running, &job->link);
-        record_wait(service, now - job->arrived);
-        job->started = true;
-    }
+    list_remove(&job->link);
+    list_append(&service->running, &job->link);
+    record_wait(service, now - job->arrived);
     pthread_mutex_unlock(&service->lock);
-    return job->started;
 }
 
 static bool on_caller(void)
@@ -107,8 +102,7 @@ static void run_job(void *arg)
         job->ending = ENDING_POOL_FULL;
         return;
     }
-    if (!start_job(job, start))
-        return;
+    start_job(job, start);
     job->ending = reason_to_give_up(job);
     if (job->ending == ENDING_NONE)
         job->ending = job->request->streaming ? stream_events(job, start)
@@ -137,13 +131,16 @@ static void answer_work_done(const struct job *job, struct request *request)
     answer_ok(job->service, request, JSON, body);
 }
 
-static void answer_job(const struct job *job, struct request *request,
-                       enum ending ending)
+static void answer_job(const struct job *job, enum ending ending)
 {
+    struct request *request = job->request;
+
     if (ending == ENDING_CLIENT_LEFT)
         answer_client_gone(job->service, request);
     else if (ending == ENDING_POOL_FULL)
-        answer_pool_full(job->service, request);
+        answer_overloaded(job->service, request, FAULT_SATURATED);
+    else if (ending == ENDING_EXPIRED)
+        answer_overloaded(job->service, request, FAULT_EXPIRED);
     else if (ending == ENDING_NO_RESOURCES)
         answer_fault(job->service, request, FAULT_NO_RESOURCES);
     else if (job->stream_begun || (request->streaming && ending == ENDING_COMPLETE))
@@ -156,27 +153,19 @@ static void answer_job(const struct job *job, struct request *request,
         answer_work_done(job, request);
 }
 
-/* Needs the lock. Whoever gets the request from here owes it an answer. */
-static struct request *take_request(struct job *job)
+/* Needs the lock. */
+static void unlist_job(struct job *job)
 {
-    struct service *service = job->service;
-    struct request *request = job->request;
-
-    if (request) {
-        list_remove(&job->link);
-        service->open_requests--;
-        job->request = NULL;
-    }
-    return request;
+    list_remove(&job->link);
+    job->service->open_requests--;
 }
 
 static void end_job(struct job *job, enum ending ending)
 {
     pthread_mutex_lock(&job->service->lock);
-    struct request *request = take_request(job);
+    unlist_job(job);
     pthread_mutex_unlock(&job->service->lock);
-    if (request)
-        answer_job(job, request, ending);
+    answer_job(job, ending);
     free(job);
 }
 
@@ -187,8 +176,12 @@ static void job_done(void *arg, enum executor_outcome outcome)
 {
     struct job *job = arg;
 
+    if (outcome == EXECUTOR_CANCELLED)
+        return; /* by service_sweep, which answers it */
     if (outcome == EXECUTOR_RAN)
         end_job(job, job->ending);
+    else if (outcome == EXECUTOR_EXPIRED)
+        end_job(job, ENDING_EXPIRED);
     else if (job->service->phase == PHASE_SERVING)
         end_job(job, ENDING_POOL_FULL);
     else
@@ -227,17 +220,32 @@ void submit_job(struct service *service, struct request *request, int64_t hold_m
     offer_job(job);
 }
 
+/* The pool notices an expiry only when it needs the place or reaches the task. A client
+ * should not have to wait for that. */
+static enum ending reason_to_leave_queue(const struct job *job)
+{
+    if (!job->request->transport->wait(job->request, 0))
+        return ENDING_CLIENT_LEFT;
+    if (ms_since(job, job->arrived) > job->service->max_wait_ms)
+        return ENDING_EXPIRED;
+    return reason_to_give_up(job);
+}
+
+/* A cancel fails if a worker has just taken the job, and that worker then ends it. */
 void service_sweep(struct service *service)
 {
     pthread_mutex_lock(&service->lock);
     for (struct job *job = first_job(&service->waiting), *next; job; job = next) {
-        enum ending ending = job->request->transport->wait(job->request, 0)
-                                 ? reason_to_give_up(job)
-                                 : ENDING_CLIENT_LEFT;
+        enum ending ending = reason_to_leave_queue(job);
 
         next = job_after(&service->waiting, &job->link);
-        if (ending != ENDING_NONE)
-            answer_job(job, take_request(job), ending);
+        if (ending == ENDING_NONE || !executor_cancel(service->pool, job))
+            continue;
+        if (ending != ENDING_EXPIRED)
+            service->cancelled++;
+        unlist_job(job);
+        answer_job(job, ending);
+        free(job);
     }
     pthread_mutex_unlock(&service->lock);
 }

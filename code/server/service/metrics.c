@@ -81,9 +81,13 @@ void metrics_write(FILE *out, const struct service_snapshot *snapshot)
     gauge(out, "poolserve_queue_capacity", (double)snapshot->pool.queue_capacity,
           "The most tasks that the queue can hold.");
     counter(out, "executor_completed_tasks_total", snapshot->pool.completed,
-            "Tasks that a pool thread has finished with.");
+            "Tasks that a pool thread has run.");
     counter(out, "executor_rejected_tasks_total", snapshot->rejected,
-            "Requests turned away by a full pool, whatever the policy.");
+            "Requests turned away by a full pool under any policy, or expired.");
+    counter(out, "executor_expired_tasks_total", snapshot->expired,
+            "Requests that waited in the queue for longer than allowed.");
+    counter(out, "executor_cancelled_tasks_total", snapshot->cancelled,
+            "Queued requests ended by a hang-up, the async time-out or a drain.");
     write_waits(out, snapshot);
     write_requests(out, snapshot);
 }

@@ -23,6 +23,7 @@ struct service *service_create(struct executor *pool, struct service_config conf
 
     service->pool = pool;
     service->clock = executor_get_config(pool).clock;
+    service->max_wait_ms = executor_get_config(pool).max_wait_ms;
     service->config = config;
     service->random_state = config.seed;
     pthread_mutex_init(&service->lock, NULL);
@@ -69,6 +70,8 @@ struct service_snapshot service_snapshot(struct service *service)
     for (size_t i = 0; i < FAULT_COUNT; i++)
         snapshot.faults[i] = service->faults[i];
     snapshot.streams_shed = service->streams_shed;
+    snapshot.cancelled = service->cancelled;
+    snapshot.expired = service->expired;
     snapshot.rejected = service->rejected;
     snapshot.answered = service->answered;
     snapshot.client_gone = service->client_gone;

@@ -58,8 +58,10 @@ struct service_snapshot {
     bool draining;
     size_t open_requests; /* waiting for a thread or holding one */
     uint64_t received, answered, client_gone;
-    uint64_t rejected;            /* turned away by a full pool, whatever the policy */
-    uint64_t streams_shed;        /* those of them that got `retry:` and not a 503 */
+    uint64_t rejected;     /* turned away by a full pool under any policy, or expired */
+    uint64_t expired;      /* those of them that had waited for max_wait_ms */
+    uint64_t streams_shed; /* those of them that got `retry:` and not a 503 */
+    uint64_t cancelled;    /* taken out of the queue for any other reason */
     uint64_t faults[FAULT_COUNT]; /* answers that carried each fault */
 
     /* From arrival to getting a thread, for each request that got one. */
