@@ -59,7 +59,13 @@ bool executor_cancel(struct executor *pool, void *arg)
     executor__lock(pool);
     struct executor_task *place = find_waiting(pool, arg);
     if (place) {
-        task = executor__buffer_erase(&pool->buffer, place);
+        struct cursor head = pool->buffer.head;
+
+        /* A hole at the head would lengthen every later search. */
+        if (place == cursor_next_task(&head))
+            buffer_pop(&pool->buffer, &task);
+        else
+            task = executor__buffer_erase(&pool->buffer, place);
         executor__free_slot(pool, EXECUTOR_CANCELLED);
         executor__announce_if_idle(pool);
     }
