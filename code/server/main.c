@@ -1,6 +1,7 @@
 /* poolserve: an HTTP server in front of one pool. The main thread only reads the
  * options and waits for a signal, so it can begin a drain even if the loop is stuck. */
 #include "cli/options.h"
+#include "duration.h"
 #include "http/http.h"
 #include "http/os.h"
 #include "log.h"
@@ -116,8 +117,9 @@ static bool drain(struct service *service, int64_t grace_ms, const sigset_t *sig
     const struct timespec a_moment = {.tv_nsec = 10 * 1000 * 1000};
     int64_t deadline = now_ms() + grace_ms;
 
-    fprintf(log, "draining: %zu open, waiting up to %gs\n",
-            service_snapshot(service).open_requests, to_seconds(grace_ms));
+    fprintf(log, "draining: %zu open, waiting up to %s\n",
+            service_snapshot(service).open_requests,
+            duration_phrase(grace_ms * 1000000).text);
     service_drain(service);
     while (service_snapshot(service).open_requests > 0 && now_ms() < deadline)
         if (sigtimedwait(signals, NULL, &a_moment) > 0)
