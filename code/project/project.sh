@@ -50,10 +50,11 @@ detect() {
 }
 
 # Some compilers have no ThreadSanitizer, and on some kernels it cannot start. With no
-# arguments, a marker that has started gives its usage.
+# arguments, a marker that has started gives its usage. A fence would mislead it.
 has_detector() {
     if [ "$sanitizer" = untried ]; then
         sanitizer=no
+        ! grep -q atomic_thread_fence "$pool" || return 1
         $CC $language $renamed -fsanitize=thread -o "$scratch/detector" "$pool" $DETECTOR $MARKER \
             2>/dev/null && detect 2>&1 | grep -q '^usage' && sanitizer=yes
     fi
@@ -117,7 +118,7 @@ mark() {
         exit 1
     fi
     [ $sanitizer = yes ] ||
-        echo "ThreadSanitizer does not work here, so races between calls were not looked for."
+        echo "ThreadSanitizer could not be used, so races between calls were not looked for."
     [ -n "${STAGE:-}" ] || echo "All eight stages pass. Compare yours with $here/solutions/pool.c."
 }
 

@@ -63,7 +63,8 @@ done
 
 for design in 'detaching broadcast-after-unlock wall-clock static-initialisers' \
     'signal-after-unlock recursive no-overtaking await-watches-threads' \
-    'error-checking trylock atomics thread-locals queues-when-create-fails' polling; do
+    'error-checking trylock atomics thread-locals queues-when-create-fails' \
+    'semaphore wall-clock' polling; do
     edit right "$design"
     mark || problem "this design is right: $design"
 done

@@ -154,6 +154,10 @@ static void shut_down_blocked(struct trial *trial)
     shut_down_either_way(trial);
     trial_expect_return(first, promise, "pool_submit");
     trial_expect_return(second, promise, "pool_submit");
+    if (trial->refused != 2)
+        explore_fail(
+            promise,
+            "The pool was full until it shut down, and yet it took another task.");
 }
 
 const struct story story_shutdown_blocked = {

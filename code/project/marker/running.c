@@ -10,14 +10,14 @@ const struct story story_unused = {"Create a pool, and destroy it.", do_nothing,
 
 static void one_at_a_time(struct trial *trial)
 {
-    for (int i = 0; i < 3; i++) {
+    for (unsigned n = 1 + explore_choose(3); n > 0; n--) {
         trial_submit(trial, false, NULL);
         trial_drain(trial);
     }
 }
 
 const struct story story_one_task = {
-    "Submit a task and wait for it to run, three times.", one_at_a_time, false};
+    "Submit a task and wait for it to run, up to three times.", one_at_a_time, false};
 
 void marker_submit_two(void *trial)
 {
@@ -25,14 +25,14 @@ void marker_submit_two(void *trial)
     trial_submit(trial, false, NULL);
 }
 
-static void submit_three(struct trial *trial)
+static void submit_a_few(struct trial *trial)
 {
-    marker_submit_two(trial);
-    trial_submit(trial, false, NULL);
+    for (unsigned n = 1 + explore_choose(3); n > 0; n--)
+        trial_submit(trial, false, NULL);
 }
 
 const struct story story_destroy_at_once = {
-    "Submit three tasks, and destroy the pool at once.", submit_three, false};
+    "Submit up to three tasks, and destroy the pool at once.", submit_a_few, false};
 
 static void side_by_side(struct trial *trial)
 {
@@ -82,7 +82,7 @@ const struct story story_nested = {
 
 static void backlog(struct trial *trial)
 {
-    submit_three(trial); /* so that a ring has wrapped by the time it must grow */
+    submit_a_few(trial); /* so that a ring has wrapped by the time it must grow */
     trial_drain(trial);
     while (trial->submitted < MOST_JOBS)
         trial_submit(trial, true, NULL);

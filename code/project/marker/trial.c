@@ -116,7 +116,7 @@ static void run_job(void *arg)
 /* Submitting. */
 
 struct moment {
-    size_t forgotten, failures;
+    size_t gone, failures; /* gone: refused, or ended long ago */
     bool closed;
 };
 
@@ -124,7 +124,7 @@ static void check_answer(const struct job *job, struct moment before)
 {
     const struct trial *trial = job->trial;
     const char *status = name_of(job->status);
-    size_t others = (size_t)trial->submitted - 1 - trial->refused - before.forgotten;
+    size_t others = (size_t)trial->submitted - 1 - before.gone;
     bool found_full = job->status == POOL_FULL || job->on_caller;
 
     if (before.closed && job->status != POOL_CLOSED)
@@ -155,7 +155,8 @@ static void check_answer(const struct job *job, struct moment before)
 struct job *trial_submit(struct trial *trial, bool held, void (*action)(struct trial *))
 {
     struct job *job = &trial->jobs[trial->submitted++];
-    struct moment before = {trial->forgotten, explore_failures_so_far(), trial->closed};
+    struct moment before = {trial->forgotten + trial->refused,
+                            explore_failures_so_far(), trial->closed};
 
     *job =
         (struct job){trial, trial->submitted, explore_self(), held, .action = action};
@@ -166,7 +167,8 @@ struct job *trial_submit(struct trial *trial, bool held, void (*action)(struct t
     check_answer(job, before);
     trial->taken += job->status == POOL_OK;
     trial->refused += job->status != POOL_OK;
-    if (trial->settings.policy != POOL_DISCARD_OLDEST && trial->taken > trial->ended &&
+    if (trial->settings.policy != POOL_DISCARD_OLDEST && !trial->closing &&
+        trial->taken > trial->ended &&
         trial->taken - trial->ended > trial_capacity(trial))
         explore_fail(bounded, "With task %d it holds %zu, and max + queue is %zu.",
                      job->number, trial->taken - trial->ended, trial_capacity(trial));

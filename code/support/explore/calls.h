@@ -128,27 +128,44 @@
 #define EXPLORE_ATOMIC(verb, object)                                                   \
     ((__typeof__(&*(object)))explore_atomic(EXPLORE_AT(#object), verb, object))
 #ifdef __clang__
-#define EXPLORE_UPDATE(name, object, ...)                                              \
-    __c11_atomic_##name(EXPLORE_ATOMIC(#name, object), __VA_ARGS__)
-#define EXPLORE_LOAD(object, order)                                                    \
-    __c11_atomic_load(EXPLORE_ATOMIC("load", object), order)
-#define EXPLORE_STORE(...) EXPLORE_UPDATE(store, __VA_ARGS__)
-#define EXPLORE_EXCHANGE(...) EXPLORE_UPDATE(exchange, __VA_ARGS__)
-#define EXPLORE_COMPARE(object, ...)                                                   \
-    __c11_atomic_compare_exchange_strong(EXPLORE_ATOMIC("compare", object), __VA_ARGS__)
+#define EXPLORE_BUILTIN(name) __c11_atomic_##name
+#define EXPLORE_SWAP __c11_atomic_exchange
+#define EXPLORE_PUT __c11_atomic_store
+#define EXPLORE_CAS(object, expected, value, ...)                                      \
+    __c11_atomic_compare_exchange_strong(object, expected, value, __VA_ARGS__)
+#define EXPLORE_GET __c11_atomic_load
 #else
-#define EXPLORE_UPDATE(name, object, ...)                                              \
-    __atomic_##name(EXPLORE_ATOMIC(#name, object), __VA_ARGS__)
-#define EXPLORE_LOAD(object, order) ((void)(order), *EXPLORE_ATOMIC("load", object))
-#define EXPLORE_STORE(object, value, order)                                            \
-    ((void)(order), (void)(*EXPLORE_ATOMIC("store", object) = (value)))
-#define EXPLORE_EXCHANGE(object, ...)                                                  \
-    __atomic_exchange_n(EXPLORE_ATOMIC("exchange", object), __VA_ARGS__)
-#define EXPLORE_BOX(object, value) ((__typeof__((void)0, *(object))[]){value})
-#define EXPLORE_COMPARE(object, expected, value, ...)                                  \
-    __atomic_compare_exchange(EXPLORE_ATOMIC("compare", object), expected,             \
-                              EXPLORE_BOX(object, value), 0, __VA_ARGS__)
+#define EXPLORE_BUILTIN(name) __atomic_##name
+#define EXPLORE_SWAP __atomic_exchange_n
+#define EXPLORE_PUT(object, value, order) ((void)(order), (void)(*(object) = (value)))
+#define EXPLORE_CAS(object, expected, value, ...)                                      \
+    __atomic_compare_exchange(object, expected, &(value), 0, __VA_ARGS__)
+#define EXPLORE_GET(object, order) ((void)(order), *(object))
 #endif
+
+/* The value is worked out before the switch point, as it may come from another atomic.
+ */
+#define EXPLORE_WITH(type_of, value, call)                                             \
+    __extension__({                                                                    \
+        __typeof__(((void)0, type_of)) explore_value = (value);                        \
+        call;                                                                          \
+    })
+#define EXPLORE_LOAD(object, order) EXPLORE_GET(EXPLORE_ATOMIC("load", object), order)
+#define EXPLORE_STORE(object, value, order)                                            \
+    EXPLORE_WITH(*(object), value,                                                     \
+                 EXPLORE_PUT(EXPLORE_ATOMIC("store", object), explore_value, order))
+#define EXPLORE_EXCHANGE(object, value, order)                                         \
+    EXPLORE_WITH(                                                                      \
+        *(object), value,                                                              \
+        EXPLORE_SWAP(EXPLORE_ATOMIC("exchange", object), explore_value, order))
+#define EXPLORE_COMPARE(object, expected, value, ...)                                  \
+    EXPLORE_WITH(*(object), value,                                                     \
+                 EXPLORE_CAS(EXPLORE_ATOMIC("compare", object), expected,              \
+                             explore_value, __VA_ARGS__))
+#define EXPLORE_UPDATE(name, object, value, order)                                     \
+    EXPLORE_WITH(                                                                      \
+        (value) + 0, value,                                                            \
+        EXPLORE_BUILTIN(name)(EXPLORE_ATOMIC(#name, object), explore_value, order))
 #define EXPLORE_SET(flag, order)                                                       \
     __atomic_test_and_set((char *)EXPLORE_ATOMIC("set", flag), order)
 #define EXPLORE_CLEAR(flag, order)                                                     \
@@ -207,6 +224,9 @@
 
 /* These would wait, or reach a thread, without the scheduler's knowledge. */
 #define pthread_cancel(...) EXPLORE_REFUSE(pthread_cancel)
+#define pthread_setschedparam(...) EXPLORE_REFUSE(pthread_setschedparam)
+#define pthread_getname_np(...) EXPLORE_REFUSE(pthread_getname_np)
+#define sigwait(...) EXPLORE_REFUSE(sigwait)
 #define pthread_kill(...) EXPLORE_REFUSE(pthread_kill)
 #define pthread_tryjoin_np(...) EXPLORE_REFUSE(pthread_tryjoin_np)
 #define pthread_timedjoin_np(...) EXPLORE_REFUSE(pthread_timedjoin_np)

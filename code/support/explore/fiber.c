@@ -31,14 +31,14 @@ static struct fiber {
     bool fresh, has_thread;
     char *locals; /* its thread-local variables, while another fiber runs */
 
-    jmp_buf stack_base, paused; /* as a coroutine */
+    sigjmp_buf stack_base, paused; /* as a coroutine */
 
-    jmp_buf thread_base; /* as a real thread */
+    sigjmp_buf thread_base; /* as a real thread */
     pthread_cond_t resume;
 } fibers[FIBER_HOME + 1];
 
 static void (*fiber_body)(void);
-static const struct explore_detector *race_detector;
+static const struct explore_detector *_Atomic race_detector; /* read out of turn */
 static bool use_threads;
 static int running = FIBER_HOME, successor;
 
@@ -67,8 +67,10 @@ static void swap_locals(int to)
 
 static void hide(bool hidden)
 {
-    if (race_detector)
-        race_detector->hide(hidden);
+    const struct explore_detector *detector = race_detector;
+
+    if (detector)
+        detector->hide(hidden);
 }
 
 static void await_turn(int self)
@@ -110,7 +112,7 @@ static void *thread_main(void *arg)
 {
     struct fiber *volatile self = arg;
 
-    if (_setjmp(self->thread_base) == EXITED)
+    if (sigsetjmp(self->thread_base, 0) == EXITED)
         give_turn(successor);
     await_turn((int)(self - fibers));
     self->fresh = false;
@@ -123,7 +125,7 @@ static void *thread_main(void *arg)
 static void mark_stack_base(int signal)
 {
     (void)signal;
-    if (_setjmp(fibers[successor].stack_base) != 0)
+    if (sigsetjmp(fibers[successor].stack_base, 0) != 0)
         fiber_body();
 }
 
@@ -166,7 +168,7 @@ static _Noreturn void jump(int to)
 
     running = to;
     fibers[to].fresh = false;
-    _longjmp(fresh ? fibers[to].stack_base : fibers[to].paused, 1);
+    siglongjmp(fresh ? fibers[to].stack_base : fibers[to].paused, 1);
 }
 
 bool fiber_setup(void (*body)(void), bool real_threads,
@@ -201,8 +203,8 @@ void fiber_switch(int to)
         give_turn(to);
         await_turn(self);
         if (fibers[self].fresh)
-            _longjmp(fibers[self].thread_base, RESTARTED);
-    } else if (_setjmp(fibers[self].paused) == 0) {
+            siglongjmp(fibers[self].thread_base, RESTARTED);
+    } else if (sigsetjmp(fibers[self].paused, 0) == 0) {
         jump(to);
     }
     errno = error;
@@ -214,5 +216,5 @@ void fiber_exit(int to)
     if (!use_threads)
         jump(to);
     successor = to;
-    _longjmp(fibers[running].thread_base, EXITED);
+    siglongjmp(fibers[running].thread_base, EXITED);
 }

@@ -143,6 +143,7 @@ static void show_who_waits(void)
 void run_fail(enum explore_verdict verdict, const char *promise, const char *format,
               ...)
 {
+    bool at_call = verdict == EXPLORE_MISUSE || verdict == EXPLORE_UNSUPPORTED;
     va_list arguments;
 
     va_start(arguments, format);
@@ -153,7 +154,8 @@ void run_fail(enum explore_verdict verdict, const char *promise, const char *for
     if (RUN.recording && (verdict == EXPLORE_DEADLOCK || RUN.self->gave_up))
         show_who_waits();
     if (RUN.recording && verdict != EXPLORE_DEADLOCK && verdict != EXPLORE_LEAK)
-        table_add_ending(RUN.self->number, 0, "FAILS HERE");
+        table_add_ending(RUN.self->number, at_call ? RUN.self->site.line : 0,
+                         "FAILS HERE");
     if (RUN.options.debugger)
         raise(SIGTRAP);
     go_home();
