@@ -16,8 +16,9 @@
  *  5. A failed malloc or pthread_create is an error return that loses nothing.
  *     Shutdown and destroy allocate nothing.
  *  6. Pools share no state, print nothing and never exit. Time-outs use the monotonic
- *     clock. Every thread is joined, and idle ones leave no faster than that, so the
- *     threads that really exist stay within about twice peak_threads.
+ *     clock. Every thread is joined, and idle ones time out no faster than that. So the
+ *     threads that really exist stay within about twice peak_threads, besides any that
+ *     executor_resize has just sent away.
  *  7. The defaults are bounded, and destroy drains. Impossible settings and waits are
  *     errors, not hangs.
  *  8. A task sees what its submitter wrote before the submit. Its own writes are seen

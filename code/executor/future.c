@@ -181,8 +181,9 @@ static bool running_on_this_thread(const struct executor_future *future)
 static void wait_until_complete(struct executor_future *future, int64_t timeout_ms)
 {
     struct future_group *group = future->group;
-    struct wait wait = {.deadline = executor__deadline_after(&group->clock, timeout_ms),
-                        .subject = future};
+    struct wait_state wait = {.deadline =
+                                  executor__deadline_after(&group->clock, timeout_ms),
+                              .subject = future};
     bool in_time = true;
 
     pthread_mutex_lock(&group->lock);

@@ -165,8 +165,8 @@ static bool would_wait_for_itself(const struct executor *pool)
 static enum executor_status wait_until(struct executor *pool, bool for_idle,
                                        int64_t timeout_ms)
 {
-    struct wait wait = {.deadline =
-                            executor__deadline_after(&pool->config.clock, timeout_ms)};
+    struct wait_state wait = {
+        .deadline = executor__deadline_after(&pool->config.clock, timeout_ms)};
     bool in_time = timeout_ms > 0;
 
     executor__lock(pool);

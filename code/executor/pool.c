@@ -61,7 +61,7 @@ void executor__unlock(struct executor *pool)
 }
 
 bool executor__pool_wait(struct executor *pool, struct waitlist *list,
-                         struct wait *wait)
+                         struct wait_state *wait)
 {
     executor__unlock_take(pool);
     bool woken = executor__wait(list, &pool->put_lock, &pool->config.clock, wait);

@@ -133,8 +133,8 @@ static void sleep_on_worker(struct worker *self, int64_t duration_ms)
 {
     struct executor *pool = self->pool;
     const struct executor_clock *clock = &pool->config.clock;
-    struct wait wait = {.deadline = executor__deadline_after(clock, duration_ms),
-                        .subject = self};
+    struct wait_state wait = {.deadline = executor__deadline_after(clock, duration_ms),
+                              .subject = self};
     bool in_time = duration_ms > 0;
 
     set_sleeper(self);

@@ -51,7 +51,7 @@ static void start_waiting_time(struct executor *pool, struct wrapper *wrapper)
         executor__wake_all(&pool->blocked_submitters, &pool->config.clock);
 }
 
-/* Needs put_lock. */
+/* Needs put_lock, and a verdict that is not a refusal. */
 static inline enum executor_status place(struct executor *pool, struct offer *offer,
                                          enum verdict verdict)
 {
@@ -141,7 +141,7 @@ static enum executor_status admit_when_room(struct executor *pool, struct offer 
 {
     int64_t give_up =
         executor__deadline_after(&pool->config.clock, pool->config.block_timeout_ms);
-    struct wait wait = {0};
+    struct wait_state wait = {0};
     enum executor_status status = EXECUTOR_FULL;
     bool in_time = true;
 

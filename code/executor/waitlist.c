@@ -41,7 +41,7 @@ static bool park(struct waiter *self, pthread_mutex_t *lock,
 }
 
 bool executor__wait(struct waitlist *list, pthread_mutex_t *lock,
-                    const struct executor_clock *clock, struct wait *wait)
+                    const struct executor_clock *clock, struct wait_state *wait)
 {
     if (wait->ticket == 0)
         wait->ticket = ++list->tickets;

@@ -51,7 +51,7 @@ static bool room_to_retire(const struct executor *pool)
 
 /* Needs both locks. Sleeps until there is a reason to look at the pool again. Returns
  * true once the keep-alive has passed. */
-static bool sleep_idle(struct executor *pool, struct wait *wait, bool timed_out)
+static bool sleep_idle(struct executor *pool, struct wait_state *wait, bool timed_out)
 {
     if (!rules_may_time_out(pool->limits, pool_busy(pool))) {
         wait->deadline = EXECUTOR_FOREVER;
@@ -74,7 +74,7 @@ static bool sleep_idle(struct executor *pool, struct wait *wait, bool timed_out)
 static void wait_for_task(struct worker *self)
 {
     struct executor *pool = self->pool;
-    struct wait wait = {.deadline = EXECUTOR_FOREVER, .parker = &self->parker};
+    struct wait_state wait = {.deadline = EXECUTOR_FOREVER, .parker = &self->parker};
     bool timed_out = false;
 
     while (self->state == WORKER_FREE && !self->retired) {

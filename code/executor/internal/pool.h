@@ -142,7 +142,7 @@ void executor__unlock(struct executor *pool);
 
 /* Releases them while it waits. Returns true if woken, false at the deadline. */
 bool executor__pool_wait(struct executor *pool, struct waitlist *list,
-                         struct wait *wait);
+                         struct wait_state *wait);
 
 /* Frees a task's slot, and counts how it ended. */
 void executor__free_slot(struct executor *pool, enum executor_outcome outcome);

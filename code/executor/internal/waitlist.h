@@ -20,7 +20,7 @@ struct waitlist {
 };
 
 /* A thread keeps its ticket if it wakes for nothing, and with it its place in line. */
-struct wait {
+struct wait_state {
     int64_t deadline;
     uint64_t ticket;     /* 0 until it first waits */
     const void *subject; /* what it waits for, on a list shared with other waits */
@@ -37,7 +37,7 @@ static inline bool has_passed(const struct executor_clock *clock, int64_t deadli
 
 /* Releases the lock while it waits. Returns true if woken, false at the deadline. */
 bool executor__wait(struct waitlist *list, pthread_mutex_t *lock,
-                    const struct executor_clock *clock, struct wait *wait);
+                    const struct executor_clock *clock, struct wait_state *wait);
 
 /* Whoever removes another thread's waiter must unpark it, with or without the lock. */
 void executor__waitlist_remove(struct waitlist *list, struct waiter *waiter);
