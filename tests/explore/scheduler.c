@@ -248,7 +248,7 @@ static void misbehave(void *verdict)
         free(memory); /* and again below */
         break;
     case EXPLORE_LEAK:
-        return;
+        return; /* NOLINT(clang-analyzer-unix.Malloc) */
     case EXPLORE_MISUSE:
         pthread_mutex_unlock(&lock);
         break;

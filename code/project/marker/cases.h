@@ -1,5 +1,4 @@
-/* What each stage tries. A case uses only what its stage and the earlier ones ask for.
- */
+/* What each stage tries. A case uses only what has been asked for by then. */
 #ifndef MARKER_CASES_H
 #define MARKER_CASES_H
 

@@ -162,8 +162,7 @@ static int mark(FILE *out, const struct stage *stage, struct explore_options opt
     return 0;
 }
 
-/* A printf in the pool would be repeated thousands of times. Returns the real output.
- */
+/* A printf in the pool would repeat thousands of times. Returns the real output. */
 static FILE *silence_the_pool(void)
 {
     FILE *out = fdopen(dup(STDOUT_FILENO), "w");

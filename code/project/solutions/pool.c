@@ -138,8 +138,7 @@ static void *worker(void *arg)
         pthread_cond_broadcast(&pool->room);
     }
 
-    /* Each worker joins the one that left before it, and pool_destroy joins the last.
-     */
+    /* Each worker joins the one that left before it; pool_destroy joins the last. */
     bool must_join = pool->any_left;
     pthread_t previous = pool->last_left;
     pool->any_left = true;
@@ -253,8 +252,7 @@ size_t pool_shutdown_now(struct pool *pool)
     return dropped;
 }
 
-/* In a closed pool, the worker that ends the last task leaves, and that signals done.
- */
+/* In a closed pool, the worker that ends the last task leaves, signalling done. */
 bool pool_await(struct pool *pool, long timeout_ms)
 {
     struct timespec deadline = deadline_after(timeout_ms);

@@ -112,10 +112,9 @@
 #define exit(status)                                                                   \
     (explore_running() ? explore_exit(EXPLORE_AT(""), "exit") : exit(status))
 #define abort() (explore_running() ? explore_exit(EXPLORE_AT(""), "abort") : abort())
+/* The <assert.h> of glibc and of musl then declares ours. */
 #ifndef assert
-#define __assert_fail                                                                  \
-    explore_assert_fail /* glibc's and musl's <assert.h> declare it                    \
-                         */
+#define __assert_fail explore_assert_fail
 #endif
 
 /* The threads of a run share one real thread, so the scheduler swaps these itself. */
@@ -143,8 +142,7 @@
 #define EXPLORE_GET(object, order) ((void)(order), *(object))
 #endif
 
-/* The value is worked out before the switch point, as it may come from another atomic.
- */
+/* The value comes before the switch point, since another atomic may supply it. */
 #define EXPLORE_WITH(type_of, value, call)                                             \
     __extension__({                                                                    \
         __typeof__(((void)0, type_of)) explore_value = (value);                        \

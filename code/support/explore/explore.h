@@ -60,8 +60,7 @@ struct explore_result {
 };
 
 /* Searches until a schedule fails, then shortens it. The same options give the same
- * result. One search at a time: it borrows the fault signals and two interval timers.
- */
+ * result. One search at a time: it borrows the fault signals and two timers. */
 struct explore_result explore(struct explore_options options);
 
 /* Prints the last failed or replayed schedule in 88 columns, a column for each thread.

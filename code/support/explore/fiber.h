@@ -1,6 +1,5 @@
 /* Stacks that take turns. As coroutines on the caller's thread they switch with no
- * system call; as real threads they are slower, but debuggers and sanitizers see them.
- */
+ * system call; as real threads they are slower, but gdb and sanitizers see them. */
 #ifndef EXPLORE_FIBER_H
 #define EXPLORE_FIBER_H
 

@@ -3,6 +3,8 @@
 #ifndef EXPLORE_HOOKS_H
 #define EXPLORE_HOOKS_H
 
+#include "explore.h"
+
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdbool.h>
@@ -22,8 +24,6 @@ typedef const struct explore_site *explore_at;
 #else
 #define EXPLORE_THREAD_LOCAL __attribute__((section("explore_locals")))
 #endif
-
-bool explore_running(void); /* NOLINT(readability-redundant-declaration) */
 
 int explore_mutex_init(explore_at, pthread_mutex_t *, const pthread_mutexattr_t *);
 int explore_mutex_destroy(explore_at, pthread_mutex_t *);

@@ -94,8 +94,7 @@ static bool still_fails(void)
     return fails() && RUN.verdict != EXPLORE_UNSUPPORTED;
 }
 
-/* Takes the run that has just failed, and drops each departure that it can do without.
- */
+/* Takes the run that has just failed, and drops each needless departure. */
 static void prune(void)
 {
     static struct schedule pruned;
