@@ -47,7 +47,8 @@ $(BUILD)/exercises/%: $(BUILD)/obj/code/exercises/solutions/%.o $(MARKING)
 # The project. code/project/pool.c is the reader's: only `project` reads it.
 
 DETECTOR := $(call objects,code/project/marker/detector.c)
-POOL_MARKER := $(filter-out $(DETECTOR),$(call objects,code/project/marker/*.c)) $(CORE)
+POOL_MARKER := $(filter-out $(DETECTOR),$(call objects,code/project/marker/*.c)) \
+	$(call objects,code/support/explore/*.c code/support/must.c) $(EXECUTOR)
 PROJECT_TOOLS := $(POOL_MARKER) $(DETECTOR) $(BUILD)/bin/time-limit
 PROJECT = BUILD='$(BUILD)' CC='$(CC) $(CPPFLAGS)' DETECTOR='$(DETECTOR)' \
 	MARKER='$(POOL_MARKER) $(LDFLAGS) -lm $(LDLIBS)'

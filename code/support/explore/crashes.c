@@ -6,7 +6,7 @@
 
 enum {
     SPIN_TICK_US = 100000, /* of processor time */
-    TICKS_TO_STALL = 5,    /* with no step between them; a waiting tick is a second */
+    TICKS_TO_STALL = 5,    /* in a row, with no progress between them */
 };
 
 static const char *const no_crash = "The program does not crash.";
@@ -70,29 +70,47 @@ static void on_fault(int number, siginfo_t *info, void *context)
                                  : "does something that C leaves undefined");
 }
 
-static volatile sig_atomic_t ticks[2]; /* spinning and waiting */
-static size_t steps_at_tick;
-
-static void on_tick(int number, siginfo_t *info, void *context)
+static void on_busy_tick(void)
 {
-    bool spinning = number == SIGVTALRM;
+    static size_t steps_before, ticks;
 
-    (void)info, (void)context;
-    if (!RUN.active || RUN.steps_ever != steps_at_tick)
-        ticks[0] = ticks[1] = 0;
-    steps_at_tick = RUN.steps_ever;
-    if (++ticks[spinning] < TICKS_TO_STALL)
+    ticks = RUN.active && RUN.steps_ever == steps_before ? ticks + 1 : 0;
+    steps_before = RUN.steps_ever;
+    if (ticks < TICKS_TO_STALL)
         return;
     RUN.stalled = true;
-    if (ticks[true] > 0)
-        run_fail(
-            EXPLORE_SPIN, "A thread with nothing to do waits, and does not spin.",
-            "Spin: after %s, %s goes round a loop with no call in it that could let "
-            "another thread run.",
-            site_place(RUN.self->site), RUN.self->name);
+    run_fail(EXPLORE_SPIN, "A thread with nothing to do waits, and does not spin.",
+             "Spin: after %s, %s goes round a loop with no call in it that could let "
+             "another thread run.",
+             site_place(RUN.self->site), RUN.self->name);
+}
+
+/* This goes by processor time, not steps, since a tick itself ends some waits. */
+static void on_second(void)
+{
+    static int64_t used_before, ticks;
+    struct timespec time;
+
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    int64_t used = time.tv_sec * NS_PER_SECOND + time.tv_nsec;
+
+    ticks = RUN.active && used - used_before < 2 * NS_PER_MS ? ticks + 1 : 0;
+    used_before = used;
+    if (ticks < TICKS_TO_STALL)
+        return;
+    RUN.stalled = true;
     run_fail(EXPLORE_UNSUPPORTED, supported,
              "After %s, %s waits in a system call that it does not support.",
              site_place(RUN.self->site), RUN.self->name);
+}
+
+static void on_tick(int number, siginfo_t *info, void *context)
+{
+    (void)info, (void)context;
+    if (number == SIGVTALRM)
+        on_busy_tick();
+    else
+        on_second();
 }
 
 void crashes_catch(bool on, bool stalls)
