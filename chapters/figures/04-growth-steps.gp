@@ -1,7 +1,7 @@
 rows = "< awk '$1 ~ /^[0-9]+$/' output/04-growth.txt"
 set xlabel "after task"
 set ylabel "tasks in the pool"
-set xtics 1
+set xtics 1,2
 set ytics 4
 set xrange [0.4:17.9]
 set yrange [0:17.8]

@@ -2,7 +2,7 @@ HEIGHT = 500; @RESIZE
 rows(title) = "< awk '/^==/ { on = $0 == \"== " . title . "\" } on && $1 ~ /^[0-9]+$/' " \
     . "output/05-queue-or-hand-off.txt"
 set multiplot layout 2,1
-set lmargin 7
+set lmargin 8
 set xrange [0:950]
 set yrange [20.8:0.2]
 set xtics 300

@@ -5,7 +5,8 @@ set yrange [0:7.4]
 set xtics 1
 set ytics 0,2,6
 set xlabel "after task"
-set key inside top left vertical
+set tmargin 3.5
+set key at screen 0.5,0.99 center top horizontal maxrows 1
 
 # Each order has three columns: result, threads and queued.
 do for [side = 0:1] {

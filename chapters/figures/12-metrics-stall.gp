@@ -1,6 +1,6 @@
 HEIGHT = 440; @RESIZE
 rows = "< sed -n '/^== A stall/,/^$/p' output/12-metrics.txt | grep '^ '"
-set multiplot layout 2,1 margins 0.15,0.97,0.18,0.96 spacing 0,0.08
+set multiplot layout 2,1 margins 0.2,0.97,0.18,0.96 spacing 0,0.08
 unset key
 set xrange [0:11]
 set xtics 1

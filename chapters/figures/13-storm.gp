@@ -6,7 +6,8 @@ set ytics 100
 set ylabel "tasks a second"
 set object 1 rect from 10, graph 0 to 12, graph 1 behind fc rgb IDLE fs transparent solid 0.25 noborder
 set arrow 1 from 0,160 to 31,160 nohead dt 2 lc rgb IDLE lw 1.5
-set label 2 "the most the pool can finish" at 30.5,190 right textcolor rgb INK
+set label 2 "the pool's limit" at 30.5,190 right textcolor rgb INK
+set key at screen 0.98,0.99 right top width -4
 set multiplot
 set tmargin at screen 0.91; set bmargin at screen 0.58
 set label 1 "unbounded queue" at 0.5,350 textcolor rgb INK

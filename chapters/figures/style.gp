@@ -1,7 +1,7 @@
 # Defaults for every gnuplot figure; draw.sh defines the palette and loads this first.
 set encoding utf8
 HEIGHT = 360
-RESIZE = 'set terminal svg size 640,HEIGHT dynamic noenhanced font "DejaVu Sans,15" round'
+RESIZE = 'set terminal svg size 480,HEIGHT dynamic noenhanced font "DejaVu Sans,15" round'
 @RESIZE
 
 set border 3 back lc rgb IDLE lw 1
