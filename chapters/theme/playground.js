@@ -14,6 +14,7 @@
 
   const MOST_PLACES = 24; // a row of empty or queued places is cut short after this many
   const MOST_ENDED = 4;
+  const TYPING_PAUSE_MS = 1500;
 
   // For each result of a submit, by its name in a trace: its colour, its words, and
   // the heading under which a task that ends this way is listed.
@@ -22,15 +23,27 @@
     "idle-thread": ["running", "starts at once"],
     "queued": ["waiting", "waits in the queue"],
     "rejected": ["lost", "is rejected", "Rejected"],
-    "ran-on-caller": ["caller", "runs on the caller", "Ran on the caller"],
+    "ran-on-caller": ["caller", "runs on the caller"],
+    "blocked": ["caller", "makes the caller wait"],
     "discarded": ["lost", "is silently dropped", "Dropped"],
     "displaced": ["lost", "pushes out task", "Dropped"],
   };
 
-  let steps = []; // what the reader has done; each takes a side and returns its news
-  let submitted = 0;
-  let stories = []; // for each side, the news of every step
-  let workable = false;
+  /**
+   * @typedef {object} News
+   * @property {string} what @property {string} why
+   * @property {string} [colour] @property {string} [result] its name in a trace
+   * @property {{ heading: string, tasks: number[] }} [ended]
+   * @typedef {(side: number) => News} Step
+   */
+
+  /** @type {Step[]} what the reader has done */
+  let steps = [];
+  /** @type {(() => void)[]} each takes back one press of a button */
+  const undos = [];
+  let stories = []; // for each side, and each step, its news and then what followed from it
+  let impossible = false; // the settings as typed
+  let workable = false; // the settings as shown
 
   function textAt(address) {
     const memory = new Uint8Array(model.memory.buffer, address);
@@ -42,9 +55,12 @@
 
   // Steps
 
-  function submit(side) {
-    const task = submitted;
-    const name = textAt(model.submit(side, task));
+  /** @param {number} side @returns {News | undefined} nothing if the caller is held, or has no task */
+  function letCallerSubmit(side) {
+    const address = model.submit(side);
+    if (!address) return undefined;
+    const task = model.last_task(side);
+    const name = textAt(address);
     const [colour, words, heading] = RESULTS[name];
     const displaced = model.last_displaced(side);
     return {
@@ -52,22 +68,45 @@
       colour,
       what: `Task ${task} ${words}${displaced ? ` ${displaced}` : ""}`,
       why: `because ${textAt(model.last_reason(side))}.`,
-      ended: heading && { heading, task: displaced || task },
+      ended: heading && { heading, tasks: [displaced || task] },
+    };
+  }
+
+  function submit(side) {
+    const task = model.add_task(side);
+    return letCallerSubmit(side) ?? {
+      what: `Task ${task} is not submitted yet,`,
+      why: `because task ${model.last_task(side)} holds the caller.`,
     };
   }
 
   const finish = (task) => (side) => {
+    const onCaller = task === model.caller_task(side);
+    const threads = model.thread_count(side);
     const next = model.finish(side, task);
     if (next < 0) return { what: `Task ${task} is not running here,`, why: "so nothing changes." };
-    return {
-      colour: "finished",
-      what: `Task ${task} finishes,`,
-      why: next
-        ? `and its thread takes task ${next} from the head of the queue.`
-        : "and its thread goes idle, because nothing is waiting.",
-      ended: { heading: "Finished", task },
-    };
+    let why = "and its thread goes idle, because nothing is waiting.";
+    if (onCaller) why = "and the caller is free again.";
+    else if (next) why = `and its thread takes task ${next} from the head of the queue.`;
+    else if (model.thread_count(side) < threads) why = "and its thread leaves, because nothing is waiting.";
+    return { colour: "finished", what: `Task ${task} finishes,`, why, ended: { heading: "Finished", tasks: [task] } };
   };
+
+  function shutDown(side) {
+    model.shut_down(side);
+    return { what: "The pool takes no more tasks.", why: "Any that it has will still run, and idle threads leave." };
+  }
+
+  function shutDownNow(side) {
+    const tasks = times(model.queued_count(side), (place) => model.queued_task(side, place));
+    model.shut_down_now(side);
+    return {
+      colour: "lost",
+      what: `The pool closes, and hands back ${plural(tasks.length, "queued task")}.`,
+      why: "A running task is only asked to stop: press it when it does.",
+      ended: tasks.length ? { heading: "Handed back", tasks } : undefined,
+    };
+  }
 
   function finishOldest(side) {
     const task = model.oldest_running(side);
@@ -88,13 +127,14 @@
       : { what: "The pool starts with no threads.", why: "Submit a task." };
   }
 
+  /** Any step may free the caller, which then catches up. @param {Step} step */
   function play(step) {
-    if (step === submit) submitted++;
     const row = find("tbody").insertRow(0);
     stories.forEach((story, side) => {
-      const news = step(side);
-      story.push(news);
-      row.append(make("td", news.colour ?? "", `${news.what} ${news.why}`));
+      const all = [step(side)];
+      for (let news; (news = letCallerSubmit(side));) all.push(news);
+      story.push(all);
+      row.append(make("td", all[0].colour ?? "", all.map((news) => `${news.what} ${news.why}`).join(" ")));
     });
   }
 
@@ -117,8 +157,8 @@
     return [...times(shown, () => chip("vacant", "")), ...more(limit - taken - shown)];
   }
 
-  function threadButton(task) {
-    const button = chip(task ? "running" : "idle", task || "", "button");
+  function threadButton(task, colour = "running") {
+    const button = chip(task ? colour : "idle", task || "", "button");
     button.title = task ? `Finish task ${task}` : "Idle thread";
     button.setAttribute("aria-label", button.title);
     button.setAttribute("aria-disabled", !task);
@@ -151,26 +191,54 @@
     );
   }
 
-  function drawNews(view, news) {
+  function drawCaller(view, side) {
+    const row = find(".submitter div", view);
+    const hadFocus = row.contains(document.activeElement);
+    const [running, blocked, overdue] = [model.caller_task(side), model.blocked_task(side), model.overdue_count(side)];
+    const shown = Math.min(overdue, MOST_ENDED);
+    const holder = running ? Object.assign(threadButton(running, "caller"), { tabIndex: 0 }) : chip(blocked ? "caller" : "idle", blocked || "");
+    const doing = running ? `held, running task ${running}` : blocked ? "held, waiting for room" : "free";
+    find(".submitter b", view).textContent = doing + (overdue ? `; ${overdue} more to submit` : "");
+    row.replaceChildren(holder, ...times(shown, (nth) => chip("overdue", model.last_task(side) + 1 + nth)), ...more(overdue - shown));
+    if (hadFocus) (running ? holder : find("[name=submit]")).focus({ preventScroll: true });
+  }
+
+  /** @param {Element} view @param {News[]} all */
+  function drawNews(view, [news, ...after]) {
+    const sequel = after.length > 2 ? [after[0], { what: `${after.length - 2} more follow` }, after.at(-1)] : after;
     const line = find(".news", view);
     line.className = `news ${news.colour ?? ""}`;
     line.dataset.result = news.result ?? "-";
     find("strong", line).textContent = news.what;
-    find("span", line).textContent = news.why;
+    find("span", line).textContent = news.why + sequel.map(({ what }) => ` ${what}.`).join("");
   }
 
-  function drawEnded(view, story) {
-    const ended = story.filter((news) => news.ended);
-    const headings = new Set(ended.map((news) => news.ended.heading));
+  /** @param {number} side @param {string} heading @returns {{ task: number, colour: string }[]} */
+  const endedAs = (side, heading) => stories[side].flat().filter((news) => news.ended?.heading === heading)
+    .flatMap(({ colour, ended }) => ended.tasks.map((task) => ({ task, colour })));
+
+  function drawEnded(view, side) {
+    const headings = new Set(stories[side].flat().flatMap((news) => news.ended?.heading ?? []));
     find(".ended", view).replaceChildren(...[...headings].sort().flatMap((heading) => {
-      const all = ended.filter((news) => news.ended.heading === heading);
+      const all = endedAs(side, heading);
       const label = make("p", "", `${heading} `);
       const row = make("div", "");
       label.append(make("b", "", all.length));
-      row.append(...all.slice(-MOST_ENDED).map((news) => chip(news.colour, news.ended.task)));
+      row.append(...all.slice(-MOST_ENDED).map(({ colour, task }) => chip(colour, task)));
       if (all.length > MOST_ENDED) row.prepend(make("span", "more", "…"));
       return [label, row];
     }));
+  }
+
+  // The pools are a fair comparison only while the same tasks have finished in both.
+  function drawOutOfStep() {
+    const finished = views.map((_, side) => new Set(endedAs(side, "Finished").map(({ task }) => task)));
+    const leads = views.flatMap((view, side) => {
+      const only = [...finished[side]].filter((task) => !finished[1 - side].has(task));
+      const tasks = only.length > MOST_ENDED ? plural(only.length, "task") : `task${only.length > 1 ? "s" : ""} ${only.join(", ")}`;
+      return only.length ? `${tasks} finished only in the ${view.getAttribute("aria-label")}` : [];
+    });
+    find(".out-of-step").textContent = leads.length ? `The pools are out of step: ${leads.join(", and ")}.` : "";
   }
 
   // Each task glides from where it was, or swells into view if it has just arrived.
@@ -192,9 +260,13 @@
     views.forEach((view, side) => withMotion(view, () => {
       drawThreads(view, side);
       drawQueue(view, side);
+      drawCaller(view, side);
       drawNews(view, stories[side].at(-1));
-      drawEnded(view, stories[side]);
+      drawEnded(view, side);
+      const state = textAt(model.state(side));
+      find(".state", view).textContent = state === "open" ? "" : state;
     }));
+    drawOutOfStep();
   }
 
   function speak() {
@@ -207,27 +279,31 @@
 
   // Controls
 
-  function replay() {
+  /** @param {boolean} quietly leave things as they are if the settings cannot work */
+  function replay(quietly = false) {
     settings.queue.disabled = settings.unbounded.checked;
     const problem = model.start(settings.core.valueAsNumber, settings.max.valueAsNumber,
       settings.queue.valueAsNumber, settings.unbounded.checked, settings.policy.selectedIndex);
+    impossible = problem !== 0;
+    if (problem && quietly) return;
     workable = !problem;
     find(".problem").textContent = problem ? textAt(problem) : "";
     find(".pools").inert = !workable;
-    for (const button of find(".actions").children) button.disabled = !workable;
+    for (const button of find(".actions").children) button.disabled = !workable && button.name !== "reset";
     if (!workable) return;
 
-    submitted = 0;
-    stories = views.map((_, side) => [opening(side)]);
+    stories = views.map((_, side) => [[opening(side)]]);
     find("tbody").replaceChildren();
     steps.forEach(play);
     draw();
   }
 
+  /** @param {Step} step @param {number} count */
   function act(step, count = 1) {
-    const fits = step !== submit || submitted + count <= model.most_tasks();
-    find(".problem").textContent = fits ? "" : `The playground takes ${model.most_tasks()} tasks. Clear it to go on.`;
+    const fits = step !== submit || model.last_task(0) + model.overdue_count(0) + count <= model.most_tasks();
+    find(".problem").textContent = fits ? "" : `The playground takes ${model.most_tasks()} tasks. Reset it to go on.`;
     if (!fits) return;
+    undos.push(() => steps.splice(-count));
     times(count, () => {
       steps.push(step);
       play(step);
@@ -235,25 +311,40 @@
     draw();
   }
 
-  function keep(count) {
-    steps = steps.slice(0, count);
+  function undo() {
+    undos.pop()?.();
+    replay();
+  }
+
+  const chapterSteps = () => times(Number(box.dataset.tasks), () => submit);
+
+  function reset() {
+    const [oldSteps, oldSettings] = [steps, [...settings].map(({ value, checked }) => ({ value, checked }))];
+    undos.push(() => {
+      steps = oldSteps;
+      oldSettings.forEach((old, i) => Object.assign(settings[i], old));
+    });
+    steps = chapterSteps();
+    form.reset();
     replay();
   }
 
   const actions = {
-    submit: () => act(submit),
-    burst: () => act(submit, 4),
-    oldest: () => act(finishOldest),
-    expire: () => act(expire),
-    undo: () => keep(-1),
-    clear: () => keep(0),
+    "submit": () => act(submit),
+    "burst": () => act(submit, 4),
+    "oldest": () => act(finishOldest),
+    "expire": () => act(expire),
+    "shutdown": () => act(shutDown),
+    "shutdown-now": () => act(shutDownNow),
+    undo,
+    reset,
   };
 
   box.addEventListener("click", ({ target }) => {
     if (target.matches(".actions button")) actions[target.name]();
-    else if (target.matches("button.running")) act(finish(Number(target.dataset.task)));
+    else if (target.matches("button[data-task]")) act(finish(Number(target.dataset.task)));
     else return;
-    speak();
+    if (workable) speak();
   });
 
   find(".pools").addEventListener("keydown", (event) => {
@@ -268,17 +359,24 @@
     next.focus();
   });
 
-  form.addEventListener("input", replay);
+  // The "2" of "20" may be an impossible setting, so a complaint waits until the typing stops.
+  let pause;
+  form.addEventListener("input", () => {
+    replay(true);
+    clearTimeout(pause);
+    if (impossible) pause = setTimeout(replay, TYPING_PAUSE_MS);
+  });
   form.addEventListener("change", ({ target }) => {
+    clearTimeout(pause);
     // A number's change comes as the focus leaves it, and a redraw then would eat a click.
-    if (target.type !== "number") replay();
+    if (target.type !== "number" || impossible) replay();
     if (workable) speak();
   });
 
   settings.core.max = settings.max.max = model.most_threads();
   settings.queue.max = model.most_tasks();
   find(".limits").textContent = `${model.most_threads()} threads and ${model.most_tasks()} tasks`;
-  steps = times(Number(box.dataset.tasks), () => submit);
+  steps = chapterSteps();
   replay();
   box.hidden = false;
 })();

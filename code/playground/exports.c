@@ -1,6 +1,6 @@
 /* What the book's playground may ask of the model, once both are WebAssembly. There are
- * two pools with the same limits. The page can receive only numbers, so a string is
- * returned as its address. */
+ * two pools with the same limits, each fed by one caller. The page can receive only
+ * numbers, so a string is returned as its address. */
 #include "sim/model.h"
 
 #define EXPORT __attribute__((visibility("default")))
@@ -22,8 +22,19 @@ enum {
     KEEP_ALIVE = 1
 };
 
+/* A caller submits its tasks in order. While a submit holds it, the later ones wait. */
+struct caller {
+    size_t due, submitted; /* how many tasks; they are numbered from 1 */
+    enum {
+        FREE,
+        RUNNING,
+        BLOCKED
+    } state; /* when held, it is by task number `submitted` */
+};
+
 static struct pool {
     struct model model;
+    struct caller caller;
     struct model_decision last;
     size_t prestarted;
     struct model_thread threads[MOST_THREADS + 1];
@@ -95,11 +106,58 @@ EXPORT size_t most_tasks(void)
     return MOST_TASKS;
 }
 
-/* Returns the result's name, as a trace prints it. */
-EXPORT const char *submit(enum side side, size_t task)
+/* Gives the caller one more task to submit, and returns its number. */
+EXPORT size_t add_task(enum side side)
 {
-    pools[side].last = model_submit(&pools[side].model, task);
-    return result_names[pools[side].last.result];
+    return ++pools[side].caller.due;
+}
+
+/* Lets the caller submit a task, or try again with the one that it is blocked on.
+ * Returns "blocked" or the result's name in a trace, or NULL if nothing can happen. */
+EXPORT const char *submit(enum side side)
+{
+    struct pool *pool = &pools[side];
+    struct model *model = &pool->model;
+    struct caller *caller = &pool->caller;
+    bool was_blocked = caller->state == BLOCKED;
+
+    if (!was_blocked) {
+        if (caller->state == RUNNING || caller->submitted == caller->due)
+            return NULL;
+        caller->submitted++;
+    }
+    pool->last = model_submit(model, caller->submitted);
+    if (pool->last.result == RESULT_REJECTED &&
+        rules_reject(model->policy, model->load, model->shut_down) ==
+            REJECTION_WAIT_FOR_ROOM) {
+        caller->state = BLOCKED;
+        return was_blocked ? NULL : "blocked";
+    }
+    caller->state = pool->last.result == RESULT_RAN_ON_CALLER ? RUNNING : FREE;
+    return result_names[pool->last.result];
+}
+
+EXPORT size_t last_task(enum side side)
+{
+    return pools[side].caller.submitted;
+}
+
+/* The task that the caller is running, or 0. */
+EXPORT size_t caller_task(enum side side)
+{
+    return pools[side].caller.state == RUNNING ? last_task(side) : 0;
+}
+
+/* The task for which the caller is waiting for room, or 0. */
+EXPORT size_t blocked_task(enum side side)
+{
+    return pools[side].caller.state == BLOCKED ? last_task(side) : 0;
+}
+
+/* How many tasks, after the last, the caller has yet to submit. */
+EXPORT size_t overdue_count(enum side side)
+{
+    return pools[side].caller.due - pools[side].caller.submitted;
 }
 
 EXPORT const char *last_reason(enum side side)
@@ -118,7 +176,33 @@ EXPORT int finish(enum side side, size_t task)
 {
     size_t thread = model_thread_of(&pools[side].model, task);
 
+    if (task && task == caller_task(side)) {
+        pools[side].caller.state = FREE;
+        return 0;
+    }
     return thread ? (int)model_finish(&pools[side].model, thread, NOW) : -1;
+}
+
+EXPORT void shut_down(enum side side)
+{
+    model_shutdown(&pools[side].model);
+}
+
+EXPORT void shut_down_now(enum side side)
+{
+    model_shutdown_now(&pools[side].model);
+}
+
+/* As a trace prints it. */
+EXPORT const char *state(enum side side)
+{
+    static const char *const names[] = {
+        [EXECUTOR_OPEN] = "open",
+        [EXECUTOR_DRAINING] = "draining",
+        [EXECUTOR_TERMINATED] = "terminated",
+    };
+
+    return names[model_state(&pools[side].model)];
 }
 
 /* Returns how many threads left. */
@@ -134,7 +218,7 @@ EXPORT size_t expire(enum side side)
 /* The running task with the lowest number, or 0. */
 EXPORT size_t oldest_running(enum side side)
 {
-    size_t oldest = 0;
+    size_t oldest = caller_task(side);
 
     for (size_t slot = 1; slot <= pools[side].model.slots_used; slot++) {
         size_t task = pools[side].threads[slot].task;

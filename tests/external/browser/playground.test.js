@@ -12,76 +12,71 @@ const setPolicy = (page, policy) => page.select("#playground [name=policy]", pol
 const says = async (page, selector, text) => assert.equal(await page.text(`#playground ${selector}`), text);
 
 // Takes the settings of a scenario's first line. The Tomcat side always prestarts.
-async function configure(page, { core, max, queue, reject } = {}) {
-  await page.open("06-tomcat-growth.html");
-  if (core) await setNumber(page, "core", core);
-  if (max) await setNumber(page, "max", max);
-  if (queue === "unbounded") await click(page, "unbounded");
-  else if (queue) await setNumber(page, "queue", queue);
-  if (reject) await setPolicy(page, reject);
+function setUp(box, { core, max, queue, reject }) {
+  const { elements } = box.querySelector("form");
+  box.querySelector("[name=reset]").click();
+  for (const [name, value] of Object.entries({ core, max, queue, policy: reject })) {
+    if (value === "unbounded") elements.unbounded.checked = true;
+    else if (value) elements[name].value = value.trim();
+  }
+  elements.policy.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
-// Runs in the page, and returns a trace's task, result, threads, running and queued columns.
-function drawnColumns(pool) {
+async function configure(page, settings = {}) {
+  if (!page.opened) await page.open("06-tomcat-growth.html");
+  await page.$eval("#playground", setUp, settings);
+}
+
+// Runs in the page. Plays a scenario's steps, and returns a trace's columns after each.
+function play(pool, steps) {
   const tasks = (selector) => [...pool.querySelectorAll(selector)].map((chip) => Number(chip.textContent));
   const ranges = (ids) => ids.map((id, i) => {
     if (id - 1 !== ids[i - 1]) return `,${id}`;
     return id + 1 !== ids[i + 1] ? `-${id}` : "";
   }).join("").slice(1) || "-";
   const news = pool.querySelector(".news");
-  return [
+  const row = (step) => [
+    step,
     news.textContent.match(/^Task (\d+)/)?.[1] ?? "-",
     news.dataset.result,
     String(tasks(".threads button").length),
+    pool.querySelector(".state").textContent || "open",
     ranges(tasks(".threads .running").sort((a, b) => a - b)),
     ranges(tasks(".queue .waiting")),
   ];
-}
-
-// Returns the words of each line, up to the first shutdown: the playground has none.
-function readSteps(file) {
-  const text = readFileSync(`tests/scenarios/named/${file}`, "utf8").split(/^shutdown/m)[0];
-  return text.split("\n").filter((line) => /^[^#]/.test(line)).map((line) => line.trim().split(/\s+/));
-}
-
-// Returns a row of the trace for each step.
-async function play(page, [[, ...words], ...steps]) {
-  const settings = Object.fromEntries(words.map((word) => word.split("=")));
-  const pool = `#playground .${settings.growth ?? "queue-first"}`;
-  const row = async (step) => [step, ...await page.$eval(pool, drawnColumns)];
-  await configure(page, settings);
-  const rows = [await row("pool")];
+  const rows = [row("pool")];
   for (const [step, number = 1] of steps) {
     for (let left = step === "submit" ? number : 1; left > 0; left--) {
-      await (step === "finish" ? page.click(`${pool} button[data-task="${number}"]`) : click(page, step));
-      rows.push(await row(step));
+      if (step === "finish" && number !== "oldest") pool.querySelector(`button[data-task="${number}"]`).click();
+      else document.querySelector(`#playground [name=${step === "finish" ? number : step}]`).click();
+      rows.push(row(step));
+      pool.querySelector("button.caller")?.click(); // in a scenario, a task on the caller ends at once
     }
   }
   return rows;
 }
 
-async function aNewTaskMoves(page) {
-  await configure(page);
-  return page.$eval("[name=submit]", (button) => {
-    button.click();
-    return document.getAnimations().length > 0;
-  });
+// Returns the words of each line, up to a shutdown-now: a scenario's tasks obey that at once.
+function readSteps(file) {
+  const text = readFileSync(`tests/scenarios/named/${file}`, "utf8").split(/^shutdown-now/m)[0];
+  return text.split("\n").filter((line) => /^[^#]/.test(line)).map((line) => line.trim().split(/\s+/));
 }
 
-inBrowsers({}, (test) => {
-  test("tasks glide", async (page) => assert(await aNewTaskMoves(page)));
-});
+const SCENARIOS = ["bounded-queue", "tomcat-growth", "tomcat-reuses-idle", "shrink", "hand-off", "shutdown-now",
+  "policy-abort", "policy-caller-runs", "policy-discard", "policy-discard-oldest"];
 
-// With motion reduced, no click is aimed at a moving task.
+// With motion reduced, no click is aimed at a moving task. screens.test.js sees them glide.
 inBrowsers({ reducedMotion: true }, (test) => {
-  test("tasks do not glide", async (page) => assert(!await aNewTaskMoves(page)));
-
-  for (const name of ["bounded-queue", "tomcat-growth", "tomcat-reuses-idle", "shrink", "policy-discard-oldest"]) {
-    test(`${name} matches its recorded trace`, async (page) => {
-      const recorded = readSteps(`${name}.trace`).slice(1).map((row) => [0, 1, 2, 3, 5, 6].map((i) => row[i]));
-      assert.deepEqual(await play(page, readSteps(`${name}.scenario`)), recorded);
-    });
-  }
+  test("each scenario matches its recorded trace, and nothing glides", async (page) => {
+    for (const name of SCENARIOS) {
+      const [[, ...words], ...steps] = readSteps(`${name}.scenario`);
+      const settings = Object.fromEntries(words.map((word) => word.split("=")));
+      await configure(page, settings);
+      const drawn = await page.$eval(`#playground .${settings.growth ?? "queue-first"}`, play, steps);
+      assert.deepEqual({ [name]: drawn }, { [name]: readSteps(`${name}.trace`).slice(1) });
+    }
+    assert.equal(await page.$eval("[name=submit]", (button) => button.click() ?? document.getAnimations().length), 0);
+  });
 
   test("the keyboard is enough", async (page) => {
     await configure(page);
@@ -92,30 +87,70 @@ inBrowsers({ reducedMotion: true }, (test) => {
       + "queue has room. Threads 2 of 5. Queue 1 of 2. Tomcat pool: Task 3 gets a new thread because "
       + "every thread is busy and there are fewer than max. Threads 3 of 5. Queue 0 of 2.");
     await page.press("Tab", "Tab", "Tab", "Enter"); // let time pass
-    await page.press("Tab", "Tab", "Tab", "ArrowRight", "Enter"); // the second thread
+    await page.press("Tab", "Tab", "Tab", "Tab", "Tab", "ArrowRight", "Enter"); // the second thread
     await says(page, ".queue-first .news", "Task 2 finishes, and its thread takes task 3 from the head of the queue.");
     assert.equal(await page.evaluate(() => document.activeElement.ariaLabel), "Finish task 3");
   });
 
-  test("a change of setting replays the steps", async (page) => {
+  test("the caller is held, a setting replays the steps, and a shutdown ends them", async (page) => {
     await page.open("07-rejection.html");
     await click(page, "submit");
-    await says(page, ".queue-first .news strong", "Task 5 runs on the caller");
-    await setPolicy(page, "discard");
-    await says(page, ".queue-first .news strong", "Task 5 is silently dropped");
-    await click(page, "undo");
+    await click(page, "submit");
+    await says(page, ".queue-first .news", "Task 6 is not submitted yet, because task 5 holds the caller.");
+    await says(page, ".queue-first .submitter b", "held, running task 5; 1 more to submit");
     await click(page, "oldest");
-    await says(page, ".threads-first .news strong", "Task 1 finishes,");
-    await click(page, "clear");
-    await says(page, ".queue-first .threads b", "0 of 2");
+    await page.click(".queue-first button.caller");
+    await says(page, ".queue-first .news", "Task 5 finishes, and the caller is free again. Task 6 waits in the queue.");
+
+    await click(page, "undo");
+    await setPolicy(page, "block");
+    await says(page, ".queue-first .submitter b", "held, waiting for room");
+    await says(page, ".queue-first .queue div", "45");
+    await click(page, "shutdown-now");
+    await says(page, ".queue-first .news", "The pool closes, and hands back 2 queued tasks. "
+      + "A running task is only asked to stop: press it when it does. Task 6 is rejected.");
+    await click(page, "oldest");
+    await says(page, ".queue-first .state", "draining");
+    await click(page, "oldest");
+    await says(page, ".queue-first .state", "terminated");
+
+    await click(page, "reset");
+    await says(page, ".queue-first .queue div", "34");
+    await says(page, "option:checked", "caller-runs");
+    await click(page, "undo");
+    await says(page, ".queue-first .state", "terminated");
+    await says(page, "option:checked", "block");
   });
 
-  test("impossible settings are explained", async (page) => {
-    await configure(page, { core: "5" });
-    await says(page, ".problem", "Core is above max. Lower core, or raise max.");
+  test("pools out of step say so, and Undo takes back a whole press", async (page) => {
+    await configure(page);
+    await click(page, "burst");
+    await page.click('.threads-first button[data-task="3"]');
+    await says(page, ".out-of-step", "The pools are out of step: task 3 finished only in the Tomcat pool.");
+    await click(page, "undo");
+    await says(page, ".out-of-step", "");
+    await click(page, "undo");
+    await says(page, ".queue-first .threads b", "0 of 4");
+  });
+
+  test("impossible settings are explained once they are typed, and move no button", async (page) => {
+    await configure(page, { core: "4" });
+    const buttonsTop = () => page.$eval(".actions", (row) => row.offsetTop);
+    const top = await buttonsTop();
+    const complaintsWhileTyping = await page.$eval("[name=max]", (field) => ["", "2", "20"].map((value) => {
+      field.value = value;
+      field.dispatchEvent(new Event("input", { bubbles: true }));
+      return document.querySelector(".problem").textContent;
+    }));
+    assert.deepEqual(complaintsWhileTyping, ["", "", ""]);
+    await says(page, ".queue-first .threads b", "0 of 20");
+
+    await setNumber(page, "core", "21");
+    await page.waitForText("#playground .problem", "Core is above max. Lower core, or raise max.");
     assert(await page.$("[name=submit]:disabled"));
-    for (const core of ["-1", "1.5", "1e99", "e"]) {
-      await setNumber(page, "core", core);
+    assert.equal(await buttonsTop(), top);
+    for (const core of ["-1", "1.5", "1e99", " "]) {
+      await configure(page, { core });
       await says(page, ".problem", "Core must be a whole number from 0 to 200.");
     }
     await configure(page, { max: "0" });
@@ -132,7 +167,7 @@ inBrowsers({ reducedMotion: true }, (test) => {
     await setNumber(page, "max", "200");
     await click(page, "unbounded");
     await page.$eval("[name=burst]", (button) => { for (let i = 0; i < 251; i++) button.click(); });
-    await says(page, ".problem", "The playground takes 1000 tasks. Clear it to go on.");
+    await says(page, ".problem", "The playground takes 1000 tasks. Reset it to go on.");
     await says(page, ".queue-first .queue b", "996, no limit");
     await says(page, ".threads-first .threads b", "200 of 200");
     assert.equal(await page.overflow(), 0);
