@@ -20,7 +20,7 @@ CHECKS := check-gcc check-clang check-tsan check-asan lint coverage check-instal
 CHECKS += check-musl check-macos check-freebsd
 CHECKS += check-java check-bench check-exercises check-project
 CHECKS += check-server-asan check-server-tsan check-curl-retry check-alerts check-prometheus
-CHECKS += check-page check-playground check-search check-screens
+CHECKS += check-page check-playground check-search check-ranking check-screens
 CHECKS += check-pdf check-epub check-commands check-book check-contents check-verify check-figures
 .PHONY: check $(CHECKS) $(TIDY) repeat stress stress-once soak measure-coverage server-once
 
@@ -153,7 +153,7 @@ check-prometheus: poolserve ## have a real Prometheus scrape poolserve and fire 
 check-page: $(BUILD)/bin/poolserve
 	@BUILD=$(BUILD) sh tests/external/browser/run.sh page
 
-check-playground check-search check-screens: check-%: $(BUILD)/book/index.html
+check-playground check-search check-ranking check-screens: check-%: $(BUILD)/book/index.html
 	@BUILD=$(BUILD) sh tests/external/browser/run.sh $*
 
 # Checks of the book itself: that it is whole, its commands run and its pages open.

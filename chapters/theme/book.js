@@ -1,5 +1,5 @@
-// The colour switch, the contents button, the search key and the marker in the sidebar.
-// The book reads whole without any of it.
+// The bar's buttons, the marker in the sidebar, the copy buttons, and what a page does on
+// arrival from a search or a listing. The book reads whole without any of it.
 "use strict";
 
 const root = document.documentElement;
@@ -31,11 +31,18 @@ function setUpThemeButton(button) {
   show();
 }
 
+/** @param {HTMLElement} sidebar */
+function centreChapter(sidebar) {
+  const chapter = sidebar.querySelector('[aria-current="page"]');
+  if (chapter) sidebar.scrollTop = chapter.offsetTop - sidebar.clientHeight / 3;
+}
+
 function setUpMenu(button, sidebar) {
   const isOpen = () => root.classList.contains("menu-open");
   const setOpen = (open) => {
     root.classList.toggle("menu-open", open);
     button.setAttribute("aria-expanded", open);
+    if (open) centreChapter(sidebar);
   };
   button.addEventListener("click", () => setOpen(!isOpen()));
   sidebar.addEventListener("click", (event) => event.target.closest("a") && setOpen(false));
@@ -68,8 +75,66 @@ function followReader(sidebar) {
   };
   addEventListener("scroll", mark, { passive: true });
   mark();
-  const chapter = sidebar.querySelector('[aria-current="page"]');
-  if (chapter) sidebar.scrollTop = chapter.offsetTop - sidebar.clientHeight / 2;
+  centreChapter(sidebar);
+}
+
+/** @param {HTMLElement} label of a listing or a command */
+function addCopyButton(label) {
+  const code = label.parentElement.querySelector("pre");
+  const button = Object.assign(document.createElement("button"), { type: "button", className: "copy", textContent: "Copy" });
+  button.setAttribute("aria-live", "polite");
+  button.addEventListener("click", async () => {
+    try {
+      await navigator.clipboard.writeText(code.textContent);
+      button.textContent = "Copied";
+    } catch {
+      // A page served over plain HTTP has no clipboard, so leave the last step to the reader.
+      getSelection().selectAllChildren(code);
+      button.textContent = "Selected";
+    }
+    setTimeout(() => { button.textContent = "Copy"; }, 2000);
+  });
+  label.append(button);
+}
+
+/** Marks a search's words in the passage that the address names. @param {string[]} words */
+function markPassage(words) {
+  const target = document.getElementById(location.hash.slice(1)) ?? document.querySelector("h1");
+  const passage = target.matches("span") ? target.parentElement : target;
+  // A word may be part of a name, as Pool is of corePoolSize, but "on" is no part of "only".
+  const either = words.map((word) => `${/^\d/.test(word) ? "(?<!\\d)" : /^\p{Ll}/u.test(word) ? "(?<!\\p{L})" : ""}${word}`);
+  const pattern = new RegExp(`(${either.join("|")})(?!\\p{Ll}|(?<=\\d)\\d)`, "u");
+  const walker = document.createTreeWalker(passage.querySelector("pre, figcaption") ?? passage, NodeFilter.SHOW_TEXT);
+  const texts = [];
+  while (walker.nextNode()) texts.push(walker.currentNode);
+  for (const text of texts) {
+    text.replaceWith(...text.data.split(pattern).map((piece, i) => (
+      i % 2 ? Object.assign(document.createElement("mark"), { textContent: piece }) : piece)));
+  }
+  passage.classList.add("hit");
+
+  // In a long listing, go to the mark whose line has the most others.
+  const marks = [...passage.querySelectorAll("mark")].map((mark) => ({ mark, top: mark.offsetTop }));
+  const company = ({ top }) => marks.filter((other) => other.top === top).length;
+  const best = marks.sort((a, b) => company(b) - company(a))[0]?.mark ?? passage;
+  // After the load, or the browser's own jump to the anchor would undo this. Not on Back or reload.
+  if (performance.getEntriesByType("navigation")[0]?.type !== "navigate") return;
+  const show = () => best.scrollIntoView({ block: "center", inline: "nearest" });
+  show();
+  addEventListener("load", () => requestAnimationFrame(show));
+}
+
+/** @param {HTMLElement} back @param {URLSearchParams} asked `lines` is like "3-9,20-24", and `from` is a link's address */
+function setUpFilePage(back, asked) {
+  const lines = [...document.querySelectorAll("pre code > span")];
+  for (const [, first, last] of (asked.get("lines") ?? "").matchAll(/(\d+)-(\d+)/g)) {
+    for (const line of lines.slice(first - 1, last)) line.classList.add("listed");
+  }
+  const [page, id] = (asked.get("from") ?? "").split("#");
+  const chapter = [...document.querySelectorAll("#book-sidebar a")].find((link) => link.getAttribute("href") === page);
+  if (!chapter) return;
+  back.href = `${page}#${id}`;
+  back.lastElementChild.textContent = chapter.textContent.trim().replace(/^(\d+|[A-Z]) /, "$1. ");
 }
 
 document.addEventListener("DOMContentLoaded", () => {
@@ -80,4 +145,11 @@ document.addEventListener("DOMContentLoaded", () => {
     setUpMenu(document.getElementById("book-menu"), sidebar);
     followReader(sidebar);
   }
+  document.querySelectorAll(":is(.listing, .snippet) > .label").forEach(addCopyButton);
+
+  const asked = new URLSearchParams(location.search);
+  const words = asked.get("mark")?.match(/[\p{L}\d,]+/gu);
+  const back = document.querySelector(".back a");
+  if (words) markPassage(words);
+  if (back) setUpFilePage(back, asked);
 });

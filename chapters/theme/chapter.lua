@@ -2,7 +2,7 @@
 --
 --   Div.listing, Div.output, Div.snippet   a Div.label, then a CodeBlock
 --   Div.predict                            the question, then its Div.answer
---   Div.answer                             a Div.label, then what <details> hid
+--   Div.answer                             a Div.label, then what <details> hid, which may end in outputs
 --   Div.figure                             a Plain holding the Image, then a Div.caption
 
 local stringify = pandoc.utils.stringify
@@ -79,7 +79,9 @@ function parsers.BlockQuote(rest)
   local blocks = rest:remove(1).content
   blocks[1] = pandoc.Para { table.unpack(first.content, 2) }
   blocks:insert(1, label((stringify(lead):gsub('[.:]$', ''))))
-  blocks:extend { parse_answer(rest) }
+  local answer = parse_answer(rest)
+  if answer and answer.content[#answer.content].t == 'Div' then answer.content[1] = label('Answer and output') end
+  blocks:extend { answer }
   return div('predict', blocks)
 end
 

@@ -5,14 +5,15 @@ local theme = PANDOC_SCRIPT_FILE:match('.*/')
 package.path = theme .. '?.lua;' .. package.path
 
 local project = require 'project'
-local search_index = require 'search'
+local search = require 'search'
+local find_lines = require 'lines'
 local stringify = pandoc.utils.stringify
 local List = pandoc.List
 
 local directory = os.getenv('BOOK_DIR')
 local template = pandoc.template.compile(project.read(theme .. 'page.html'))
 local SYNTAX = { Makefile = 'makefile', mk = 'makefile', h = 'c', txt = 'text' }
-local book -- the metadata in book.yaml
+local book, parts -- the metadata in book.yaml, and the chapters grouped as it says
 
 local function write(path, text)
   local file = assert(io.open(path, 'wb'))
@@ -47,21 +48,20 @@ local function nav_entry(chapter)
 end
 
 local function write_page(name, meta, blocks, current)
-  local chapters, appendices = List(), List()
-  for _, chapter in ipairs(project.chapters) do
-    local item = nav_entry(chapter)
-    item.current = chapter == current
-    -- Pandoc renders all the metadata it is given, shown or not, for every page.
-    item.sections = (item.current or meta.cover) and chapter.sections
-    local part = chapter.appendix and appendices or chapters
-    part:insert(item)
-  end
-  meta.book = book
-  if meta.cover then
-    meta.chapters, meta.appendices = chapters, appendices
-  else
-    meta.parts = { { entries = chapters }, appendices[1] and { entries = appendices } }
-  end
+  meta.book = { title = book.title, lang = book.lang, description = book.description }
+  if meta.cover then meta.book = book end
+  meta.parts = parts:map(function(part)
+    return {
+      title = part.title,
+      entries = part.chapters:map(function(chapter)
+        local item = nav_entry(chapter)
+        item.current = chapter == current
+        -- Pandoc renders all the metadata it is given, shown or not, for every page.
+        item.sections = (item.current or meta.cover and not chapter.appendix) and chapter.sections
+        return item
+      end),
+    }
+  end)
   local page = pandoc.write(pandoc.Pandoc(blocks, meta), 'html5',
     { template = template, wrap_text = 'wrap-none' })
   -- Pandoc's id for line 12 is L-12: use GitHub's, L12. Each line number is a link, so
@@ -76,7 +76,8 @@ end
 local file_pages = {}
 
 -- Returns the name of the page that shows a file or directory, writing it if need be.
-local function file_page(path, text)
+-- It leads back to `from`, the first chapter to link to it, unless its address says otherwise.
+local function file_page(path, text, from)
   if file_pages[path] then return file_pages[path] end
   file_pages[path] = 'file-' .. path:gsub('/', '--') .. '.html'
   local blocks
@@ -89,12 +90,12 @@ local function file_page(path, text)
     local items = List()
     for name in pandoc.pipe('ls', { path }, ''):gmatch('[^\n]+') do
       local child = path .. '/' .. name
-      local page = file_page(child, project.read(child))
+      local page = file_page(child, project.read(child), from)
       items:insert { pandoc.Plain { pandoc.Link({ pandoc.Code(name) }, page) } }
     end
     blocks = { pandoc.BulletList(items) }
   end
-  write_page(file_pages[path], { file = path, pagetitle = path }, blocks)
+  write_page(file_pages[path], { file = path, pagetitle = path, from = nav_entry(from) }, blocks)
   return file_pages[path]
 end
 
@@ -106,7 +107,13 @@ local function relink(chapter, link)
   elseif dest.path == 'README.md' and dest.fragment == 'chapters' then
     link.target = 'index.html'
   else
-    link.target = file_page(dest.path, dest.text)
+    -- book.js marks the `lines`, and points the way back at this link.
+    chapter.file_links = (chapter.file_links or 0) + 1
+    link.identifier = 'file-link-' .. chapter.file_links
+    local lines = link.attributes.lines
+    link.attributes.lines = nil
+    link.target = ('%s?from=%s.html%%23%s%s'):format(
+      file_page(dest.path, dest.text, chapter), chapter.name, link.identifier, lines and '&lines=' .. lines or '')
   end
   if dest.fragment ~= '' then link.target = link.target .. '#' .. dest.fragment end
   return link
@@ -121,22 +128,22 @@ function render.snippet(div)
   return div
 end
 
-render.output = render.snippet
-
--- A listing's label leads to the line where it starts in its file.
+-- A listing's label leads to its lines in its file.
 function render.listing(div, chapter)
   local code = div.content[2].text
   return render.snippet(div:walk {
     Link = function(link)
       local dest = project.resolve(chapter, link.target)
-      local start = dest and dest.text and dest.text:find(code, 1, true)
-      if not start or dest.fragment ~= '' then return nil end
-      local _, lines_before = dest.text:sub(1, start - 1):gsub('\n', '')
-      link.target = link.target .. '#L' .. lines_before + 1
+      local ranges = dest and dest.text and find_lines(code, dest.text)
+      if not ranges then return nil end
+      link.target = link.target .. '#L' .. ranges:match('%d+')
+      link.attributes.lines = ranges
       return link
     end,
   })
 end
+
+render.output = render.listing
 
 function render.answer(div)
   local summary = div.content:remove(1).content
@@ -155,11 +162,13 @@ function render.figure(div, chapter)
   if dest and not svg then project.complain(chapter, image.src .. ' is not an SVG') end
   if not svg then return nil end
 
-  svg = ('<svg role="img" aria-label="%s" style="--width: %spx"%s'):format(
-    escape(description), svg:match(' width="(%d+)"') or 640, svg)
+  local smallest = 15
+  for size in svg:gmatch('font%-size="(%d+)') do smallest = math.min(smallest, tonumber(size)) end
+  svg = ('<svg role="img" aria-label="%s" style="--width: %spx; --smallest-text: %d"%s'):format(
+    escape(description), svg:match(' width="(%d+)"') or 480, smallest, svg)
   local blocks = scroll_box('Figure', pandoc.RawBlock('html', svg))
   if caption then blocks:extend(wrap('<figcaption>', caption.content, '</figcaption>')) end
-  return wrap('<figure>', blocks, '</figure>')
+  return wrap(div.identifier == '' and '<figure>' or ('<figure id="%s">'):format(div.identifier), blocks, '</figure>')
 end
 
 local function playground(block, chapter)
@@ -185,7 +194,7 @@ local function playground(block, chapter)
 end
 
 local function write_chapter(chapter, previous, following)
-  local blocks = chapter.blocks:walk {
+  local blocks = search.add(chapter):walk {
     Div = function(div) return render[div.classes[1]] and render[div.classes[1]](div, chapter) end,
     RawBlock = function(block) return playground(block, chapter) end,
     Table = function(table) return scroll_box('Table', table) end,
@@ -208,11 +217,12 @@ end
 
 function Pandoc(document)
   book = document.meta
-  write(directory .. '/search-index.js', search_index(project.chapters))
+  parts = project.parts(book)
   write_page('search.html', { search = true, pagetitle = 'Search' }, {})
   for i, chapter in ipairs(project.chapters) do
     write_chapter(chapter, project.chapters[i - 1], project.chapters[i + 1])
   end
+  write(directory .. '/search-index.js', search.script())
   write(directory .. '.d', ('BOOK_INPUTS := %s\nBOOK_HAS_PROBLEMS := %s\n'):format(
     table.concat(project.inputs, ' '), project.problems[1] and 'yes' or ''))
   write(directory .. '.problems', table.concat(project.problems))

@@ -1,5 +1,6 @@
--- Joins the chapters into one document, for the PDF and the EPUB. Answers move to the end
--- of their chapter, the playground becomes a command, and a link to a file becomes its path.
+-- Joins the chapters into one document, for the PDF and the EPUB. Parts are its top level of
+-- heading. Answers move to the end of their chapter, the playground becomes a command, and
+-- a link to a file becomes its path.
 
 package.path = PANDOC_SCRIPT_FILE:match('.*/') .. '?.lua;' .. package.path
 
@@ -55,7 +56,7 @@ local function figure(div, chapter)
       if not dest then return image.caption end
       if FORMAT:match('epub') then return pandoc.Image(image.caption, dest.path) end
       -- Every figure has the same scale, so that their text is the same size.
-      local width = ('%.1fpt'):format(0.55 * (dest.text:match(' width="(%d+)"') or 640))
+      local width = ('%.1fpt'):format(0.55 * (dest.text:match(' width="(%d+)"') or 480))
       return pandoc.Image(image.caption, for_weasyprint(dest.text), '', { style = 'width: ' .. width })
     end,
   }
@@ -88,26 +89,39 @@ local function move_answers_to_end(blocks, chapter)
     return pandoc.Div(pandoc.Plain { paged_link('Answer', id) }, { id = id .. '-question', class = 'pointer' })
   end
 
-  for i, block in ipairs(blocks) do
+  -- The text goes on to discuss the output that an answer ends with, so that stays behind.
+  local function take_outputs(answer)
+    local outputs = List()
+    while answer.content[#answer.content].t == 'Div' do outputs:insert(1, answer.content:remove()) end
+    return outputs
+  end
+
+  local kept = List()
+  for _, block in ipairs(blocks) do
     local class = block.t == 'Div' and block.classes[1]
+    local outputs = List()
     if block.t == 'Header' then
       heading = block.content
     elseif class == 'predict' and block.content[#block.content].t == 'Div' then
       predictions = predictions + 1
       local name = (chapter.number or '') .. string.char(96 + predictions)
-      block.content[1] = pandoc.Div(pandoc.Plain('Predict ' .. name), { class = 'label' })
-      block.content[#block.content] = move(block.content[#block.content], 'Prediction ' .. name, 'answer brief')
+      local answer = block.content:remove()
+      outputs = take_outputs(answer)
+      local warning = outputs[1] and ': cover the output below until you have decided' or ''
+      block.content[1] = pandoc.Div(pandoc.Plain('Predict ' .. name .. warning), { class = 'label' })
+      block.content:insert(move(answer, 'Prediction ' .. name, 'answer brief'))
     elseif class == 'answer' and stringify(block.content[1]) == 'Hint' then
       block.classes = { 'hint' }
     elseif class == 'answer' then
-      blocks[i] = move(block, heading or chapter.title, 'answer')
+      block = move(block, heading or chapter.title, 'answer')
     end
+    kept:extend(List { block } .. outputs)
   end
-  if #answers == 0 then return blocks end
+  if #answers == 0 then return kept end
   local title, class = 'Answers', ''
   if predictions == #answers then title, class = 'Answers to the predictions', 'unnumbered unlisted' end
-  blocks:insert(pandoc.Header(2, title, { id = anchor(chapter, 'hidden'), class = class }))
-  return blocks .. answers
+  kept:insert(pandoc.Header(3, title, { id = anchor(chapter, 'hidden'), class = class }))
+  return kept .. answers
 end
 
 local function title(chapter)
@@ -117,20 +131,21 @@ local function title(chapter)
     inlines:insert(1, pandoc.Span({ kind, pandoc.Str(chapter.number) }, { class = 'eyebrow' }))
     inlines:insert(2, pandoc.Space())
   end
-  return pandoc.Header(1, inlines, { id = anchor(chapter, '') })
+  -- The preface is in no part.
+  return pandoc.Header(chapter.number and 2 or 1, inlines, { id = anchor(chapter, ''), class = 'opening' })
 end
 
 -- Adds classes for the stylesheets: a `long` block may break across pages, and a shell
 -- `command` is printed without its label.
 local function classify_code(div)
   local _, lines = div.content[2].text:gsub('\n', '')
-  if lines >= 30 then div.classes:insert('long') end
+  if lines >= 12 then div.classes:insert('long') end
   if div.content[2].classes[1] == 'sh' then div.classes:insert('command') end
   return div
 end
 
 local function keep_table_on_one_page(table)
-  if #table.bodies[1].body <= 8 then return pandoc.Div({ table }, { class = 'whole' }) end
+  if #table.bodies[1].body <= 6 then return pandoc.Div({ table }, { class = 'whole' }) end
 end
 
 -- A line must not end inside an option such as --core.
@@ -157,14 +172,36 @@ local function chapter_blocks(chapter)
     Para = keep_link_with_previous,
     Header = function(header)
       header.identifier = anchor(chapter, header.identifier)
+      header.level = header.level + 1
+      if not chapter.number then header.classes = { 'unnumbered', 'unlisted' } end
       return header
     end,
   }
   return List { title(chapter) } .. move_answers_to_end(blocks, chapter)
 end
 
+-- Writes the EPUB's cover, and returns its path.
+local function write_cover(book)
+  local path = os.getenv('BOOK_COVER')
+  local fields = {
+    title = stringify(book.title),
+    subtitle = stringify(book.subtitle),
+    emblem = project.read('chapters/theme/emblem.svg'):match('<g.*</g>'),
+  }
+  local file = assert(io.open(path, 'wb'))
+  assert(file:write((project.read('chapters/theme/cover.svg'):gsub('%$(%l+)%$', fields))))
+  assert(file:close())
+  return path
+end
+
 function Pandoc(document)
-  for _, chapter in ipairs(project.chapters) do document.blocks:extend(chapter_blocks(chapter)) end
+  for number, part in ipairs(project.parts(document.meta)) do
+    if part.title then
+      document.blocks:insert(pandoc.Header(1, part.title, { id = 'part-' .. number - 1, class = 'part' }))
+    end
+    for _, chapter in ipairs(part.chapters) do document.blocks:extend(chapter_blocks(chapter)) end
+  end
+  if FORMAT:match('epub') then document.meta['cover-image'] = write_cover(document.meta) end
   io.stderr:write(table.concat(project.problems))
   return document
 end

@@ -47,8 +47,23 @@ function project.resolve(from, target)
   project.complain(from, 'no such file in the project: ' .. target)
 end
 
+-- Groups the chapters into the parts that book.yaml defines. Returns a list of parts, each
+-- with a `title` and `chapters`. The first has no title, and holds the preface.
+function project.parts(book)
+  local parts = pandoc.List { { chapters = pandoc.List() } }
+  for _, chapter in ipairs(project.chapters) do
+    local part = book.parts:find_if(function(it) return pandoc.utils.stringify(it.from) == chapter.number end)
+    if part then parts:insert { title = part.title, chapters = pandoc.List() } end
+    parts[#parts].chapters:insert(chapter)
+  end
+  if #parts ~= #book.parts + 1 then
+    project.complain({ path = 'chapters/theme/book.yaml' }, 'a part starts from a chapter that does not exist')
+  end
+  return parts
+end
+
 -- In the order of enum executor_policy.
-project.POLICIES = pandoc.List { 'abort', 'caller-runs', 'discard', 'discard-oldest' }
+project.POLICIES = pandoc.List { 'abort', 'caller-runs', 'discard', 'discard-oldest', 'block' }
 
 -- <!-- playground: core=2 max=4 queue=2 policy=abort tasks=3 --> asks for the playground,
 -- with that many tasks already submitted. Returns those settings, or nil for other HTML.

@@ -1,45 +1,27 @@
-// The search page. A section matches if it holds every word of the query, even inside a
-// longer word: that is how "submit" finds executor_submit. SECTIONS is made by search.lua.
+// The search page: it shows what rank.js finds in SECTIONS, which search.lua makes.
 "use strict";
 
 (() => {
   const input = document.getElementById("query");
   const status = document.getElementById("found");
   const list = document.getElementById("results");
+  const rank = makeRanker(SECTIONS);
 
-  const CONTEXT = 220; // letters shown from each section
+  const MOST_HITS = 20;
+  const CONTEXT = 220; // letters shown from each passage
   const LEAD = 60; // of which this many come before the match
 
-  // Keeps the length, so that a place in the folded text is the same place in the original.
-  const fold = (text) => text.replace(/[A-Z]+/g, (word) => word.toLowerCase()).replace(/[‘’]/g, "'");
+  /** @param {string} text @param {Set<string>} stems @returns {Word[]} */
+  const matches = (text, stems) => Words.split(text).filter((word) => stems.has(word.stem));
 
-  // "Rejected" and "rejection" should find each other.
-  const stem = (word) => word.replace(/^([a-z]{4,}?)(?:ing|ions?|ed|es|(?<!s)s)$/, "$1");
-
-  const sections = SECTIONS.map((section) => (
-    { ...section, name: fold(section.heading), body: fold(section.text) }));
-
-  function places(text, term) {
-    const found = [];
-    for (let at = text.indexOf(term); at >= 0; at = text.indexOf(term, at + term.length)) found.push(at);
-    return found;
-  }
-
-  // A heading counts for most, then the query as it was typed, then repeated mention.
-  function score({ name, body }, terms, phrase) {
-    let total = (name.includes(phrase) ? 4 : 0) + (body.includes(phrase) ? 4 * terms.length : 0);
-    for (const term of terms) {
-      const weight = (name.includes(term) ? 3 : 0) + Math.log2(1 + places(body, term).length);
-      if (!weight) return 0;
-      total += weight;
-    }
-    return total;
-  }
-
-  function excerpt({ text, body }, terms, phrase) {
-    const match = [phrase, ...terms].map((term) => body.indexOf(term)).find((at) => at >= 0) ?? 0;
-    const start = match > LEAD ? text.lastIndexOf(" ", match - LEAD) + 1 : 0;
-    const end = text.indexOf(" ", Math.max(start + CONTEXT, match + phrase.length));
+  /** The stretch of a passage that has the most different matches. @param {Hit} hit */
+  function excerpt({ text, stems }) {
+    const found = matches(text, stems);
+    const variety = ({ at }) => new Set(
+      found.filter((word) => word.at >= at && word.at < at + CONTEXT - LEAD).map((word) => word.stem)).size;
+    const match = found.reduce((best, word) => (variety(word) > variety(best) ? word : best), found[0])?.at ?? 0;
+    const start = match > LEAD && text.length > CONTEXT ? text.lastIndexOf(" ", match - LEAD) + 1 : 0;
+    const end = text.indexOf(" ", Math.max(start + CONTEXT, match));
     return (start ? "… " : "") + (end < 0 ? text.slice(start) : `${text.slice(start, end)} …`);
   }
 
@@ -50,37 +32,39 @@
     return element;
   }
 
-  function marked(text, terms) {
-    const matches = terms.flatMap((term) => places(fold(text), term).map((at) => [at, at + term.length]));
-    const pieces = [];
+  /** @param {string} text @param {Set<string>} stems @returns {(string | Element)[]} */
+  function marked(text, stems) {
     let done = 0;
-    for (const [from, to] of matches.sort((a, b) => a[0] - b[0] || b[1] - a[1])) {
-      if (from < done) continue;
-      pieces.push(text.slice(done, from), make("mark", text.slice(from, to)));
-      done = to;
-    }
+    const pieces = matches(text, stems).flatMap((word) => {
+      const before = text.slice(done, word.at);
+      done = word.at + word.text.length;
+      return [before, make("mark", word.text)];
+    });
     return [...pieces, text.slice(done)];
   }
 
-  function result(section, terms, phrase) {
-    const link = make("a", ...marked(section.heading, [phrase, ...terms]));
-    link.href = section.href;
-    const context = marked(excerpt(section, terms, phrase), [phrase, ...terms]);
-    return make("li", make("small", section.chapter), link, make("p", ...context));
+  /** The link names the words that book.js is to mark on arrival. @param {Hit} hit */
+  function result(hit) {
+    const { section, stems } = hit;
+    const words = new Set(matches(`${section.title} ${hit.text}`, stems).map((word) => word.text));
+    const link = make("a", ...marked(section.title, stems));
+    link.href = `${section.page}?${new URLSearchParams({ mark: [...words].join(" ") })}#${hit.id}`;
+    return make("li", make("small", section.place), link, make("p", ...marked(excerpt(hit), stems)));
   }
 
   function search() {
-    const words = fold(input.value).split(/[\s"“”]+/).filter(Boolean);
-    const terms = [...new Set(words.map(stem))];
-    const phrase = words.join(" ");
-    const hits = (phrase.length < 2 ? [] : sections)
-      .map((section) => ({ section, score: score(section, terms, phrase) }))
-      .filter((hit) => hit.score)
-      .sort((a, b) => b.score - a.score);
-    list.replaceChildren(...hits.map((hit) => result(hit.section, terms, phrase)));
-    status.textContent = phrase.length < 2
-      ? "Type a word, a setting or part of a C name. ↓ and ↑ move through the results; Enter opens one."
-      : `${hits.length || "No"} section${hits.length === 1 ? "" : "s"} found for “${input.value.trim()}”.`;
+    const query = input.value.trim();
+    const hits = query.length < 2 ? [] : rank(query);
+    const shown = query.length > 80 ? `${query.slice(0, 80)}…` : query;
+    list.replaceChildren(...hits.slice(0, MOST_HITS).map(result));
+    document.getElementById("next-steps").hidden = hits.length > 0;
+    if (query.length < 2) {
+      status.textContent = "Say what you see, or paste a setting or an error. ↓ and ↑ move through the results; Enter opens one.";
+    } else if (hits.length > MOST_HITS) {
+      status.textContent = `The best ${MOST_HITS} sections for “${shown}”.`;
+    } else {
+      status.textContent = `${hits.length || "No"} section${hits.length === 1 ? "" : "s"} found for “${shown}”.`;
+    }
   }
 
   input.addEventListener("input", () => {
@@ -103,6 +87,7 @@
     next.focus();
   });
 
-  input.value = (new URLSearchParams(location.search).get("q") ?? "").slice(0, input.maxLength);
+  // A field drops a line break, which would join the words on each side of it.
+  input.value = (new URLSearchParams(location.search).get("q") ?? "").replace(/\s/g, " ").slice(0, input.maxLength);
   search();
 })();

@@ -1,7 +1,10 @@
--- Returns the text of search-index.js: a record for each heading, with the prose and code
--- under it. It is a script because a page opened from a file cannot fetch data.
+-- Collects the passages that the search looks through: each paragraph, list item, table row
+-- and block of code. Hints and answers are left out, so that no hit can give one away.
 
 local stringify = pandoc.utils.stringify
+
+local search = {}
+local sections = pandoc.List()
 
 local function js_string(text)
   return '"' .. text:gsub('[ \t\r\n]+', ' '):gsub('[\0-\31"\\]', function(char)
@@ -9,41 +12,99 @@ local function js_string(text)
   end) .. '"'
 end
 
--- An excerpt must not give away the answer to a prediction.
-local function without_answers(blocks)
-  return blocks:walk {
-    Div = function(div)
-      if div.classes[1] == 'predict' then return div.content:filter(function(part) return part.t ~= 'Div' end) end
-    end,
-  }
+local function slug(text)
+  return (text:lower():gsub('%W+', '-'):gsub('^%-', ''):gsub('%-$', ''))
 end
 
-local function records(chapter)
-  local page, title = chapter.name .. '.html', stringify(chapter.title)
-  local sections = pandoc.List { { href = page, heading = title } }
-  local function add(text) table.insert(sections[#sections], text) end
-  local function add_prose(block)
-    add(stringify(block))
-    return nil, false
+local function start_with_anchor(block, id)
+  block.content:insert(1, pandoc.Span({}, { id = id }))
+  return block
+end
+
+-- Notes a chapter's passages, and returns its blocks with an anchor on each passage.
+-- A symptom or a glossary term is a section of its own, with the symptom or term as its title.
+function search.add(chapter)
+  local place = (chapter.number and chapter.number .. '. ' or '') .. stringify(chapter.title)
+  local count = 0
+
+  local function open(id, title, kind)
+    -- These only repeat or test what another section teaches.
+    if title:match('^Exercise') or title == 'Summary' or chapter.name:match('%-changes$')
+      or chapter.name:match('%-contributing$') then
+      kind = 'aside'
+    end
+    sections:insert {
+      page = chapter.name .. '.html', place = place, id = id, title = title, kind = kind or 'section',
+    }
   end
-  without_answers(chapter.blocks):walk {
+
+  local function note(text, id)
+    count = count + 1
+    id = id or 'passage-' .. count
+    table.insert(sections[#sections], ('[%s,%s]'):format(js_string(id), js_string(text)))
+    return id
+  end
+
+  local function note_entry(id, title, kind, text)
+    open(id, title, kind)
+    note(text, id)
+    sections:insert(#sections - 1, sections:remove()) -- the section around it stays open
+    return id
+  end
+
+  local function prose(block)
+    local first = block.content[1]
+    if not first or #block.content == 1 and first.t == 'Link' then return nil, false end
+    if chapter.name:match('%-glossary$') and first.t == 'Strong' then
+      local term = stringify(first):gsub('%.$', '')
+      local meaning = stringify(pandoc.Inlines { table.unpack(block.content, 3) })
+      return start_with_anchor(block, note_entry('term-' .. slug(term), term, 'term', meaning)), false
+    end
+    return start_with_anchor(block, note(stringify(block))), false
+  end
+
+  local function rows(grid)
+    for _, row in ipairs(grid.bodies[1].body) do
+      local cells = pandoc.List(row.cells):map(function(cell) return stringify(cell.contents) end)
+      if chapter.name:match('%-symptoms$') then
+        row.attr = pandoc.Attr(note_entry('symptom-' .. slug(cells[1]), cells[1], 'symptom', cells[2]))
+      else
+        row.attr = pandoc.Attr(note(table.concat(cells, ' · ')))
+      end
+    end
+    return grid, false
+  end
+
+  open('', stringify(chapter.title))
+  return chapter.blocks:walk {
     traverse = 'topdown',
-    Header = function(header)
-      sections:insert { href = page .. '#' .. header.identifier, heading = stringify(header) }
+    Header = function(header) open(header.identifier, stringify(header)) end,
+    Para = prose,
+    Plain = prose,
+    Table = rows,
+    Div = function(div)
+      local class, last = div.classes[1], div.content[#div.content]
+      if class == 'answer' or class == 'label' then return div, false end
+      if class == 'figure' then
+        div.identifier = note(stringify(last))
+      elseif last.t == 'CodeBlock' then
+        div.identifier = note(last.text)
+      else
+        return nil
+      end
+      return div, false
     end,
-    Para = add_prose,
-    Plain = add_prose,
-    CodeBlock = function(code) add(code.text) end,
   }
-  return sections:map(function(section)
-    return ('{href:%s,chapter:%s,heading:%s,text:%s},\n'):format(
-      js_string(section.href), js_string((chapter.number and chapter.number .. '. ' or '') .. title),
-      js_string(section.heading), js_string(table.concat(section, ' ')))
-  end)
 end
 
-return function(chapters)
-  local lines = pandoc.List()
-  for _, chapter in ipairs(chapters) do lines:extend(records(chapter)) end
+-- The text of search-index.js. It is a script because a page opened from a file cannot fetch data.
+function search.script()
+  local lines = sections:filter(function(section) return section[1] end):map(function(section)
+    return ('{page:%s,place:%s,id:%s,title:%s,kind:"%s",passages:[%s]},\n'):format(
+      js_string(section.page), js_string(section.place), js_string(section.id),
+      js_string(section.title), section.kind, table.concat(section, ','))
+  end)
   return 'const SECTIONS = [\n' .. table.concat(lines) .. '];\n'
 end
+
+return search

@@ -63,7 +63,7 @@ $(BUILD)/book/index.html: $(BOOK_SOURCES)
 	@$(call need,pandoc,setup)
 	@mkdir -p $(@D)
 	@rm -f $(addprefix $(@D)/*.,html css js svg)
-	@cp $(filter-out %/print.css %/pdf-epub.css %/emblem.svg,$(filter %.css %.js %.svg,$(BOOK_THEME))) $(@D)
+	@cp $(filter-out %/print.css %/pdf-epub.css %/emblem.svg %/cover.svg,$(filter %.css %.js %.svg,$(BOOK_THEME))) $(@D)
 	@BOOK_DIR='$(@D)' $(call render,html.lua) --to plain >/dev/null
 	@cat $(BUILD)/book.problems >&2
 
@@ -71,14 +71,15 @@ $(BUILD)/book/workbook.pdf: $(BOOK_SOURCES) $(wildcard output/figures/*.svg)
 	@$(call need,pandoc,setup)
 	@$(call need,weasyprint,setup-dev)
 	@mkdir -p $(@D)
-	@$(call render,pdf-epub.lua) --toc --toc-depth 2 --wrap none \
+	@$(call render,pdf-epub.lua) --toc --toc-depth 3 --wrap none \
 	    --template chapters/theme/print.html --output $(BUILD)/print.html
 	@weasyprint --base-url . $(BUILD)/print.html $@
 
 $(BUILD)/book/workbook.epub: $(BOOK_SOURCES) $(wildcard output/figures/*.svg)
 	@$(call need,pandoc,setup)
 	@mkdir -p $(@D)
-	@$(call render,pdf-epub.lua) --toc --toc-depth 2 --css chapters/theme/pdf-epub.css \
+	@BOOK_COVER='$(BUILD)/cover.svg' $(call render,pdf-epub.lua) --toc --toc-depth 3 \
+	    --epub-chapter-level 2 --css chapters/theme/pdf-epub.css \
 	    --variable highlighting-css= --output $@
 
 -include $(BUILD)/book.d

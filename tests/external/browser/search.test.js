@@ -1,44 +1,49 @@
-// The book's search, from its files and by keyboard.
+// The search page, from its files and by keyboard. ranking.test.js tests what it finds.
 
 import assert from "node:assert/strict";
 import { inBrowsers } from "./harness.js";
 
+const follow = (page, action) => Promise.all([page.waitForNavigation(), action()]);
+const marksInView = () => [...document.querySelectorAll("main mark")].some((mark) => {
+  const { top, bottom, left, right } = mark.getBoundingClientRect();
+  return top > 60 && bottom < innerHeight && left >= 0 && right <= innerWidth;
+});
+
 inBrowsers({}, (test) => {
-  test("the / key leads from a chapter to the search box", async (page) => {
-    await page.open("04-growth.html");
-    await Promise.all([page.waitForNavigation(), page.press("/")]);
+  test("/ leads to the search, Down and Enter open a result, and Back returns", async (page) => {
+    await page.open("index.html");
+    assert(await page.$eval("body", (body) => getComputedStyle(body).color.match(/\d+/)[0] < 127), "the text is dark");
+    await follow(page, () => page.press("/"));
     await page.waitForFunction(() => document.activeElement.id === "query");
+    await page.fill("#query", "backpressure");
+    await page.press("ArrowDown");
+    assert.equal(await page.text("#results a:focus"), "Back-pressure");
+    await follow(page, () => page.press("Enter"));
+    assert.match(page.url(), /H-glossary\.html\?.*#term-back-pressure$/);
+    // Not page.goBack(): it waits for a load event, and Firefox restores the page without one.
+    await page.evaluate(() => history.back());
+    await page.waitForText("#results a", "Back-pressure");
   });
 
-  test("a word is found in another form or case, and inside a C name", async (page) => {
-    await page.open("search.html");
-    for (const [query, excerpt] of [
-      ["reject", "rejected"],
-      ["submit", "executor_submit"],
-      ["REJECTED", "rejection"],
-      ["pthread_cond_wait(&", "pthread_cond_wait(&"],
-    ]) {
-      await page.fill("#query", query);
-      assert((await page.text("#results")).includes(excerpt), `${query} does not find ${excerpt}`);
+  test("a hit opens at its match, marked, in a row, a paragraph or a listing", async (page) => {
+    await page.resize(360);
+    for (const [query, word] of [["jetty idleTimeout", "Jetty"], ["overtake early", "overtake"], ["may_grow VERDICT_REFUSE", "VERDICT"]]) {
+      await page.open(`search.html?${new URLSearchParams({ q: query })}`);
+      await follow(page, () => page.click("#results a"));
+      await page.waitForFunction(marksInView);
+      assert((await page.$$eval("main mark", (marks) => marks.map((mark) => mark.textContent))).includes(word), query);
     }
   });
 
-  test("a query stays text", async (page) => {
-    await page.open("search.html");
-    await page.fill("#query", "<img src=x>.*(");
-    assert.equal(await page.$("main img"), null);
+  test("a query stays text, and one that finds nothing offers a next step", async (page) => {
+    const markup = encodeURIComponent("<img src=x>.*(");
+    await page.open(`search.html?q=${markup}`);
     assert((await page.text("#found")).includes("<img src=x>.*("));
-  });
-
-  test("Down and Enter open a result, and Back returns to the results", async (page) => {
-    await page.open("search.html");
-    await page.fill("#query", "maximum you never reach");
-    await page.press("ArrowDown");
-    assert.equal(await page.text("#results a:focus"), "The maximum you never reach");
-    await Promise.all([page.waitForNavigation(), page.press("Enter")]);
-    assert.match(new URL(page.url()).pathname, /\/04-growth\.html$/);
-    // Not page.goBack(): it waits for a load event, and Firefox restores the page without one.
-    await page.evaluate(() => history.back());
-    await page.waitForText("#results a", "The maximum you never reach");
+    assert.equal(await page.$("main img"), null);
+    await page.fill("#query", "zzyzxq");
+    await page.waitForText("main", "symptom index");
+    assert.equal(await page.$("#results li"), null);
+    await page.open(`J-changes.html?mark=${markup}#${markup}`);
+    assert.equal(await page.$("main img"), null);
   });
 });
