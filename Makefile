@@ -20,6 +20,12 @@ link = mkdir -p $(@D) && $(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ \
 archive = mkdir -p $(@D) && rm -f $@ && $(AR) rcs $@ $^
 need = command -v $(1) >/dev/null || { echo "This needs $(1): run make $(2)" >&2; exit 1; }
 
+# For the optional libraries. This asks the compiler, which may be building for another system.
+has_header = $(shell $(CC) $(CPPFLAGS) -E -include $(1) -x c /dev/null >/dev/null 2>&1 && echo yes)
+# Says what is missing. Under CI on Linux that fails, unless the user set the variable $(1).
+left_out = echo "$(2)"; \
+	test "$$CI" != true || test -z "$(call has_header,sys/epoll.h)" || test "$(origin $(1))" != file
+
 # A chapter is a page with a program of the same name. Any other file in code/examples
 # is the reader's own: `make run CH=mine` runs it, and nothing else looks at it.
 PAGES := $(sort $(basename $(notdir $(wildcard chapters/*.md))))

@@ -26,7 +26,7 @@ suite-%: programs $(BUILD)/tests/chapters/claims
 	@CLAIMS=$(call chapter_named,$*) $(RUN_SUITES) $(chosen)
 
 $(BUILD)/obj/tests/%.o: INCLUDES += -Itests
-$(SUITE_PROGRAMS): LIBRARIES += -lcmocka
+$(SUITE_PROGRAMS): LIBRARIES += -lcmocka $(LAB_LIBRARIES)
 $(SUITE_PROGRAMS): $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(HARNESS) $(LAB) $(SIMULATOR) $(CORE)
 	@$(link)
 

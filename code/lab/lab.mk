@@ -3,10 +3,37 @@
 LAB := $(BUILD)/lib/liblab.a
 
 TOOLS += poollab
-programs: $(BUILD)/bin/poollab
+.PHONY: parsers
+programs: $(BUILD)/bin/poollab parsers
 
-$(LAB): $(call objects,$(filter-out %/main.c,$(wildcard code/lab/*.c)) code/lab/*/*.c)
+$(LAB): $(call objects,$(filter-out %/main.c,$(wildcard code/lab/*.c)) code/lab/*/*.c code/lab/*/*/*.c)
 	@$(archive)
 
+# "yes" or "no": whether explain gets libyaml and expat. It is asked only in a recipe, which
+# runs after `make setup`, and kept in a file so that a new answer rebuilds what it affects.
+HAVE_PARSERS ?= $(or $(and $(call has_header,yaml.h),$(call has_header,expat.h)),no)
+PARSERS := $(BUILD)/obj/have-parsers
+if_parsers = $(if $(filter yes,$(shell cat $(PARSERS))),$(1),$(2))
+PARSER_OBJECTS := $(call objects,code/lab/explain/settings/yaml.c code/lab/explain/settings/xml.c)
+
+.PHONY: look-for-parsers
+$(PARSERS): look-for-parsers
+	@mkdir -p $(@D); have=$(HAVE_PARSERS); test "$$(cat $@ 2>/dev/null)" = $$have || echo $$have >$@
+
+$(PARSER_OBJECTS): $(BUILD)/obj/%.o: %.c $(PARSERS)
+	@$(compile) $(call if_parsers,,-DWITHOUT_PARSERS)
+
+parsers: $(PARSERS)
+	@$(call if_parsers,,$(call left_out,HAVE_PARSERS,poollab explain will not read YAML or XML: \
+		it needs libyaml and expat (Debian: libyaml-dev libexpat1-dev)))
+
+LAB_LIBRARIES = $(call if_parsers,-lyaml -lexpat)
+$(BUILD)/bin/poollab: LIBRARIES += $(LAB_LIBRARIES)
 $(BUILD)/bin/poollab: $(BUILD)/obj/code/lab/main.o $(LAB) $(SIMULATOR) $(CORE)
 	@$(link)
+
+# For check-fuzz.
+$(BUILD)/tests/fuzz: LIBRARIES += -fsanitize=fuzzer $(LAB_LIBRARIES)
+$(BUILD)/tests/fuzz: $(BUILD)/obj/tests/lab/explain/fuzz.o $(LAB) $(SIMULATOR) $(CORE)
+	@$(link)
+$(BUILD)/obj/code/lab/%.o: LANGUAGE += $(LAB_FLAGS)

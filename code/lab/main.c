@@ -12,8 +12,8 @@ static const struct command {
     const char *summary;
     const char *example;
 } commands[] = {
-    {"explain", explain_command, "say what a pool's settings add up to",
-     "core-size=4 max-size=12"},
+    {"explain", explain_command, "list a service's pools, and what is wrong",
+     "code/examples/shop"},
     {"simulate", simulate_command, "put a model of a pool under load, in virtual time",
      "--rate 50 --task-time 100ms --core 4 --max 4 --queue 0"},
     {"size", size_command, "choose the threads and the queue for a load",

@@ -8,9 +8,7 @@ POOLSERVE := $(call objects,code/server/main.c code/server/log.c code/server/htt
 $(addprefix $(BUILD)/bin/,$(filter 11-% 12-%,$(EXAMPLES))): $(FAKE_SERVER)
 $(patsubst %.c,$(BUILD)/%,$(wildcard tests/chapters/1[12]-*.c tests/server/*.c)): $(FAKE_SERVER)
 
-# "yes" or "no". `make HAVE_SERVER=no` leaves it out. This asks the compiler, which may be
-# building for another system.
-has_header = $(shell $(CC) $(CPPFLAGS) -E -include $(1) -x c /dev/null >/dev/null 2>&1 && echo yes)
+# "yes" or "no". `make HAVE_SERVER=no` leaves it out.
 ifndef HAVE_SERVER
 HAVE_SERVER := $(or $(and $(call has_header,sys/epoll.h),$(call has_header,microhttpd.h)),no)
 endif
@@ -27,8 +25,7 @@ poolserve:
 	@$(MAKE) poolserve
 else
 poolserve:
-	@echo "poolserve is left out: it needs Linux and libmicrohttpd (Debian: libmicrohttpd-dev)"
-	@test "$$CI" != true || test -z "$(call has_header,sys/epoll.h)" || test "$(origin HAVE_SERVER)" != file
+	@$(call left_out,HAVE_SERVER,poolserve is left out: it needs Linux and libmicrohttpd (Debian: libmicrohttpd-dev))
 endif
 
 $(BUILD)/bin/poolserve: LIBRARIES += -lmicrohttpd

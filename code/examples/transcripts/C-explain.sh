@@ -1,2 +1,2 @@
-# Appendix C: what two settings add up to.
-build/bin/poollab explain core-size=4 max-size=12
+# Appendix C: the sample service.
+build/bin/poollab explain code/examples/shop | head -n 12

@@ -1,108 +1,148 @@
 /* poollab explain: the command line. */
 #include "cli/options.h"
-#include "cli/settings.h"
-#include "explanation.h"
+#include "findings.h"
+#include "inputs.h"
 #include "lab/commands.h"
 #include "must.h"
+#include "print.h"
+#include "strutil.h"
+#include "typed.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+#include <unistd.h>
 
 static const char usage[] =
-    "poollab explain [OPTION...] [KEY=VALUE...]\n\n"
-    "Says what a pool's settings add up to: when it queues, grows and refuses, which\n"
-    "settings do nothing, and what to set instead. Write the keys as you have them:\n\n"
-    "  Spring Boot  core-size, spring.task.execution.pool.max-size, "
-    "SPRING_TASK_...\n"
-    "  Spring bean  corePoolSize, maxPoolSize, queueCapacity, keepAliveSeconds\n"
-    "  JDK          corePoolSize, maximumPoolSize, workQueue, keepAliveTime, handler\n"
-    "  Tomcat       maxThreads, minSpareThreads, maxQueueSize, "
-    "server.tomcat.threads.max\n\n"
-    "Without --preset, the spelling decides which pool is meant.";
+    "poollab explain [OPTION...] PATH... [KEY=VALUE...]\n\n"
+    "Lists a service's pools, what is wrong, the line to change and the passage to "
+    "read.\n\n"
+    "  Settings  .yml, .yaml, .properties, .env, Tomcat's or Spring's .xml\n"
+    "  Code      .java, or a project's folder\n"
+    "  Evidence  any other file: a log, a thread dump, Prometheus text; - is stdin\n"
+    "  Typed     core-size=4, corePoolSize=4, maxThreads=50, or the options below";
 
 static const char examples[] =
+    "  poollab explain code/examples/shop\n"
+    "  poollab explain --profile prod --strict .\n"
+    "  jstack 1234 | poollab explain application.yml -\n"
     "  poollab explain core-size=4 max-size=12\n"
     "  poollab explain --preset tomcat --max 50 --queue 100\n"
-    "  poollab explain server.tomcat.threads.max=400 server.tomcat.accept-count=50\n"
-    "  poollab explain '<Executor name=\"web\" maxThreads=\"150\"/>'\n"
-    "  poollab explain \"$(cat application.yml)\"\n";
+    "  poollab explain '<Executor name=\"web\" maxThreads=\"150\"/>'\n";
 
-/* The pool options are taken as text, because they mean nothing until the words have
- * chosen a preset. Returns the index of the first word. */
-static int read_options(struct words *words, int argc, char **argv)
+static enum format format_named(const char *kind)
 {
-    const char *values[KEY_COUNT];
-    int first_word =
-        options_parse(argc, argv,
-                      (struct command_line){usage, examples, .pool_text = values,
-                                            .takes_words = true});
+    enum format format = format_of(formatted(".%s", kind));
 
-    if (values[KEY_MAX_WAIT])
-        die(EXIT_BAD_INPUT, "--max-wait: no Java pool has it; try poollab simulate");
-    for (size_t i = 0; setting_keys[i]; i++)
-        if (values[i])
-            words_add_option(words, setting_keys[i], values[i]);
-    return first_word;
+    if (format == EVIDENCE &&
+        !is_one_of(kind, "evidence log dump metrics prom txt json"))
+        die(EXIT_BAD_INPUT,
+            "--as: expected yaml, properties, env, xml, java or evidence");
+    return format;
 }
 
-/* On a java command line, a property is written --a.b=1 or -Da.b=1. Those are words,
- * not options, and so is another pool's name with dashes in front. */
-static bool is_dashed_word(const char *argument)
+/* On a java command line, a property is written --a.b=1 or -Da.b=1. */
+static bool is_dashed_setting(const char *argument)
 {
-    char key[WORD_SIZE];
-
-    if (strncmp(argument, "--", 2) != 0 && strncmp(argument, "-D", 2) != 0)
-        return false;
-    snprintf(key, sizeof key, "%.*s", (int)strcspn(argument + 2, "="), argument + 2);
-
-    const struct spelling *spelling = spelling_find(key, 1U << PLAIN);
-    return spelling ? spelling->pools != ANY_POOL : strchr(key, '.') != NULL;
+    return (starts_with(argument, "--") || starts_with(argument, "-D")) &&
+           typed_is_foreign_key(copied(argument + 2, strcspn(argument + 2, "=")));
 }
 
-/* Joins the arguments again, since the shell splits `core-size: 4` in two. */
-static void read_words(struct words *words, int count, char **arguments)
+static bool is_xml_element(const char *argument)
 {
-    size_t size = 1, used = 0;
-
-    for (int i = 0; i < count; i++)
-        size += strlen(arguments[i]) + 1;
-    char *text = must_allocate(size, 1);
-    for (int i = 0; i < count; i++)
-        used += (size_t)snprintf(text + used, size - used, "%s ", arguments[i]);
-    words_read(words, text);
-    free(text);
+    return *argument == '<' && !strchr("?!", argument[1]) &&
+           !starts_with(argument, "<Server");
 }
 
-static void print_others(const struct words *words)
+/* Sorts the arguments into paths and typed settings. Returns whether any was a path. */
+static bool sort_arguments(int count, char **arguments, enum format stdin_format,
+                           struct project *project, struct typed *typed)
 {
-    for (size_t i = 0; i < words->other_count; i++)
-        printf("%s is not a pool setting; ignored.\n", words->others[i]);
-    if (words->other_count && words->count)
-        putchar('\n');
+    const char *xml = "", *settings = "";
+    bool has_path = false;
+
+    for (int i = 0; i < count; i++) {
+        const char *argument = arguments[i];
+        bool is_value = ends_with(settings, ":") || equals(argument, "=") ||
+                        ends_with(settings, " =");
+
+        if (is_xml_element(argument))
+            xml = formatted("%s%s\n", xml, argument);
+        else if (strchr(argument, '\n') || strchr("<#", *argument))
+            die(EXIT_BAD_INPUT,
+                "explain: give the file's name, not its text: poollab explain FILE");
+        else if (is_value || (strpbrk(argument, "=:") && access(argument, F_OK) != 0) ||
+                 (i + 1 < count && equals(arguments[i + 1], "=")))
+            settings = formatted("%s %s", settings, argument);
+        else if (access(argument, F_OK) != 0 && !strpbrk(argument, "./") &&
+                 typed_is_foreign_key(argument))
+            die(EXIT_BAD_INPUT, "%s: needs a value, as in KEY=VALUE",
+                printable(argument));
+        else {
+            project_add_path(project, argument, stdin_format);
+            has_path = true;
+        }
+    }
+    if (*xml)
+        project_add_text(project, XML, xml);
+    typed_add(typed, settings);
+    return has_path;
+}
+
+static bool has_fault(const struct report *report)
+{
+    for (size_t code = 0; code < CODE_COUNT; code++)
+        if (report->findings[code] && code != SHARED_CONNECTIONS)
+            return true;
+    return false;
 }
 
 int explain_command(int argc, char **argv)
 {
-    struct words words = {0};
-    struct reading readings[2];
+    struct project *project = project_create();
+    struct report *report = project->report;
+    struct typed typed = {0};
+    const char *profile = NULL, *kind = "evidence";
+    bool json = false, strict = false;
+    const struct own_option own[] = {
+        {"profile", "the active profiles, with commas between them", .text = &profile},
+        {"as", "what - is: yaml, properties, env, xml, java or evidence",
+         .text = &kind},
+        {"json", "print the report as JSON", .flag = &json},
+        {"strict", "exit with 1 if anything is wrong", .flag = &strict},
+        {0},
+    };
 
-    for (int i = 1; i < argc; i++)
-        if (is_dashed_word(argv[i]))
+    for (int i = 1; i < argc; i++) {
+        if (starts_with(argv[i], "---"))
+            argv[i][0] = '\n'; /* a YAML file's text, not an option */
+        else if (is_dashed_setting(argv[i]))
             argv[i] += 2;
-    int first_word = read_options(&words, argc, argv);
-    read_words(&words, argc - first_word, argv + first_word);
-    if (words.count + words.other_count == 0)
-        die(EXIT_BAD_INPUT, "explain: needs a preset or a setting; try --help");
-
-    size_t pools = words.count ? read_pools(&words, readings) : 0;
-    print_others(&words);
-    if (pools > 1)
-        puts("These settings describe two pools, and neither limits the other.\n");
-    for (size_t i = 0; i < pools; i++) {
-        if (i > 0)
-            putchar('\n');
-        print_explanation(&readings[i], &words);
     }
-    return EXIT_SUCCESS;
+
+    int first =
+        options_parse(argc, argv,
+                      (struct command_line){usage, examples, .pool_text = typed.own,
+                                            .own = own, .takes_words = true});
+    bool has_path =
+        sort_arguments(argc - first, argv + first, format_named(kind), project, &typed);
+
+    typed_add_properties(&typed, project);
+    read_applications(project, profile);
+    typed_add_pools(&typed, report, !has_path);
+    settle_limits(report);
+    read_all_evidence(project);
+    judge_limits(report);
+    if (!report->recognised)
+        die(EXIT_BAD_INPUT,
+            "explain: %s. It reads Boot's .yml, .properties and .env, server.xml, "
+            ".java, a "
+            "project's folder, logs of rejections or HikariCP, thread dumps, "
+            "Prometheus text "
+            "and KEY=VALUE; see --help",
+            argc > 1 ? "nothing about a pool was recognised"
+                     : "needs a path or a setting");
+    if (json)
+        print_json_report(report);
+    else
+        print_text_report(report, !has_path);
+    return strict && has_fault(report) ? EXIT_FAILURE : EXIT_SUCCESS;
 }

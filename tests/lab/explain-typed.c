@@ -1,5 +1,5 @@
-/* poollab explain: its task numbers are the real executor's, and it reads each
- * original's settings as the original does. */
+/* poollab explain, with typed settings: its task numbers are the real executor's, and
+ * it reads each name as its own program does. */
 #include "cli/settings.h"
 #include "harness/harness.h"
 #include "stage/trial.h"
@@ -89,43 +89,35 @@ TEST(every_spelling_of_one_pool_gives_the_same_numbers)
     }
 }
 
-TEST(each_original_reads_its_settings_in_its_own_way)
+TEST(each_program_reads_its_settings_in_its_own_way)
 {
     const char *const cases[][2] = {
-        {"max-size=12", "preset spring-boot, inferred"},
-        {"max-size=12", "core 8 the default max 12 from max-size=12"},
-        {"max-size=12", "stays at 8 threads"},
+        {"max-size=12", "async 8 12 unbounded"},
         {"maxPoolSize=12", "stays at 1 thread."},
         {"core-size=0 max-size=2", "stays at 1 thread."},
-        {"maximumPoolSize=12", "preset jdk-fixed, inferred"},
-        {"max-size=12 --prestart no", "max 12 from max-size=12"},
-        {"--maxThreads=50", "max 50 from maxThreads=50"},
-        {"maxThreads=5", "core 5 lowered to the maximum"},
-        {"'<Executor maxThreads=\"50\"/>'", "core 25 the default max 50"},
-        {"'<Connector executor=\"web\" maxThreads=\"50\"/>'", "max 200 the default"},
+        {"maximumPoolSize=12", "preset jdk-fixed"},
+        {"--preset jdk-cached", "executor 0 unbounded 0"},
+        {"--maxThreads=50", "tomcat 10 50"},
+        {"maxThreads=5", "tomcat 5 5"},
+        {"maxIdleTime=1000 maxThreads=50", "tomcat 25 50"},
         {"queue-capacity=-1 max-size=9", "refuses from task 10"},
         {"queue-capacity=0", "every task from task 9, with no limit"},
-        {"server.tomcat.threads.max-queue-capacity=0", "queue unbounded the default"},
-        {"server.tomcat.accept-count=5", "It is not the task queue"},
-        {"maxThreads=300 maxConnections=100", "stops accepting at 100"},
-        {"maxConnections=-1", "connections unbounded from"},
-        {"server.tomcat.max-connections=-1", "connections 8192 the default"},
-        {"maxThreads=9", "a closed socket"},
-        {"workQueue=4 handler=CallerRunsPolicy", "Check who submits"},
-        {"max-size=9 request-timeout: 5m", "request-timeout is not a pool setting"},
-        {"spring.datasource.hikari.maximum-pool-size=9", "not a pool setting"},
-        {"SERVER_PORT=80 a.list=x,y max-size=9", "max 9 from max-size=9"},
-        {"--preset spring-boot server.tomcat.threads.max=9", "a different pool"},
-        {"max-size=9 server.tomcat.threads.max=90", "describe two pools"},
-        {"spring.threads.virtual.enabled=true max-size=9", "no pool to size"},
-        {"virtual.enabled=true concurrency-limit=4",
-         "blocks the submitter from task 5"},
-        {"simple.concurrency-limit=4", "It applies only with"},
+        {"server.tomcat.threads.max-queue-capacity=0", "the default stands"},
+        {"maxThreads=300 maxConnections=100", "at most 100 connections"},
+        {"maxConnections=-1", "queue-unbounded"},
+        {"server.tomcat.threads.max=400", "Nothing is wrong"},
+        {"workQueue=4 handler=CallerRunsPolicy", "runs the task itself"},
+        {"spring.datasource.hikari.maximum-pool-size=9", "connections - 9"},
+        {"SERVER_PORT=80 a.list=x,y max-size=9", "async 8 9"},
+        {"max-size=9 server.tomcat.threads.max=90", "tomcat 10 90"},
+        {"spring.threads.virtual.enabled=true", "async virtual unbounded"},
+        {"virtual.enabled=true concurrency-limit=4", "blocks from task 5"},
+        {"--preset spring-simple concurrencyLimit=4", "blocks from task 5"},
+        {"simple.concurrency-limit=4", "only with virtual threads"},
         {"await-termination=true", "does not wait at all"},
-        {"await-termination-period=30", "shutdown wait 30 ms"},
-        {"pool.keep-alive=2500", "keep-alive 2 s"},
-        {"pool.keep-alive=PT2M", "keep-alive 120 s"},
-        {"--preset spring-boot --core-timeout=no", "core time-out no from"},
+        {"pool.keep-alive=2500", "after 2 s idle"},
+        {"pool.keep-alive=PT1M30S", "after 90 s idle"},
+        {"spring.task.executon.pool.core-size=4", "nearest key of Boot's is"},
         {"max-size=9 queue-capacity=2000000000", "refuses from task 2000000010"},
     };
 
@@ -133,73 +125,25 @@ TEST(each_original_reads_its_settings_in_its_own_way)
         assert_contains(explained(cases[i][0]), cases[i][1]);
 }
 
-TEST(tomcat_reaches_its_maximum)
-{
-    const char *text = explained("server.tomcat.threads.max=400");
-
-    assert_contains(text, "has 400 threads at task 400");
-    assert_null(strstr(text, "do nothing"));
-}
-
-TEST(yaml_is_read_by_its_indentation)
-{
-    const char *text = explained("'spring:\n"
-                                 "  profiles:\n"
-                                 "    include:\n"
-                                 "      - mail\n"
-                                 "  application:\n"
-                                 "    name: two words\n"
-                                 "  task.execution:   # the pool\n"
-                                 "    pool:\n"
-                                 "      max-size: 12\n"
-                                 "server:\n"
-                                 "  tomcat:\n"
-                                 "    threads:\n"
-                                 "      max: 50'");
-
-    assert_contains(text, "spring.application.name is not a pool setting");
-    assert_contains(text, "max 12 from spring.task.execution.pool.max-size=12");
-    assert_contains(text, "max 50 from server.tomcat.threads.max=50");
-}
-
-/* Prints each block of Boot's YAML or Tomcat's XML, and a zero byte after it. */
-#define BOOKS_SETTINGS                                                                 \
-    "awk '/^```/ { if (block ~ "                                                       \
-    "/^(#[^\\n]*\\n)*(spring|server|management|<Ex|<Conn)/) "                          \
-    "printf \"%s%c\", block, 0; block = \"\"; typed = /yaml|xml|properties/; next } "  \
-    "typed { block = block $0 \"\\n\" }' chapters/*.md"
-
-TEST(every_block_of_settings_in_the_book_is_accepted)
-{
-    struct command all =
-        run_command("%s | xargs -0 -n 1 poollab explain", BOOKS_SETTINGS);
-
-    assert_string_equal(all.err, "");
-    assert_int_equal(all.status, 0);
-    assert_contains(all.out, "from spring.task.execution.pool.queue-capacity=");
-    assert_contains(all.out, "from maxThreads=");
-}
-
 TEST(mistakes_are_named)
 {
     const char *const cases[][2] = {
-        {"", "needs a preset or a setting"},
+        {"", "needs a path or a setting"},
         {"core-size=4 --max-wait 1s", "no Java pool has it"},
         {"maxThread=4", "the nearest is maxThreads"},
         {"pool.core-sise=4", "the nearest is pool.core-size"},
         {"spring: task: execution: pool: core-size: 4", "nested YAML"},
-        {"spring.task.execution.pool.threads=4", "unknown key"},
-        {"spring.task.executon.pool.core-size=4", "unknown key"},
-        {"application.yml", "if it is a file"},
+        {"'a: 1\nb: 2'", "poollab explain FILE"},
+        {"'---\nb: 2'", "poollab explain FILE"},
+        {"application.yml", "No such file"},
+        {"--as toml -", "expected yaml"},
         {"maxConnections=-5", "only -1 means no limit"},
         {"core-size", "needs a value"},
-        {"core-size=-1", "core-size=-1: expected"},
-        {"max-size=NaN", "max-size=NaN: expected"},
-        {"max-size=99999999999", "too large"},
+        {"core-size=-1", "core-size: expected"},
+        {"max-size=99999999999", "max-size: expected"},
         {"max-size=4", "core is above max (core 8"},
         {"--preset tomcat max=0", "max is 0"},
-        {"--preset tomcat --core 9 --max 4", "core is above max"},
-        {"maxQueueSize=0", "at least 1 task"},
+        {"maxQueueSize=0", "at least 1"},
         {"--preset spring-boot --keep-alive 5", "with its unit"},
         {"pool.keep-alive=60", "as milliseconds"},
         {"'maxThreads=\"4'", "closing quote"},
@@ -216,10 +160,7 @@ int main(void)
     const struct CMUnitTest explain[] = {
         WATCHED(the_task_numbers_are_those_of_a_real_pool),
         WATCHED(every_spelling_of_one_pool_gives_the_same_numbers),
-        WATCHED(each_original_reads_its_settings_in_its_own_way),
-        WATCHED(tomcat_reaches_its_maximum),
-        WATCHED(yaml_is_read_by_its_indentation),
-        WATCHED(every_block_of_settings_in_the_book_is_accepted),
+        WATCHED(each_program_reads_its_settings_in_its_own_way),
         WATCHED(mistakes_are_named),
     };
     return cmocka_run_group_tests(explain, NULL, NULL);

@@ -1,0 +1,2 @@
+# Chapter 3: the tool's reading of the message and the dump.
+build/bin/poollab explain output/measured/03-[rt]*.txt | head -n 4

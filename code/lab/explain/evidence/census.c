@@ -1,0 +1,275 @@
+#include "census.h"
+#include "lab/explain/strutil.h"
+#include "messages.h"
+#include "observed.h"
+
+#include <stdlib.h>
+
+enum {
+    MANY_POOLS = 50,         /* alive at once, with the same kind of name */
+    HIGH_POOL_NUMBER = 1000, /* in pool-N-thread-M */
+};
+
+struct tally {
+    size_t threads, doing[ACTIVITY_COUNT];
+    size_t first_threads; /* those numbered 1: each is a pool of its own */
+    struct place first[ACTIVITY_COUNT];
+};
+
+/* The threads whose names differ only in the number at the end. */
+struct group {
+    struct group *next;
+    const char *name;
+    struct place place;
+    size_t dump; /* the one that `now` is for */
+    struct tally now, worst;
+    bool is_pool, is_tomcat, is_scheduler, is_virtual;
+};
+
+struct census {
+    struct map by_name;
+    struct group *groups, **end;
+    size_t dumps, threads; /* those finished, and the threads in the current one */
+    size_t numbered_pools, most_numbered_pools;
+    long highest_number;
+    struct place highest, deadlock, carrier, fork_join_worker;
+    bool has_virtual_support, lists_virtual;
+};
+
+struct census *census_create(void)
+{
+    struct census *census = arena_allocate(&per_file, sizeof *census);
+
+    census->by_name.arena = &per_file;
+    census->end = &census->groups;
+    return census;
+}
+
+/* The N of pool-N-thread, or 0. */
+static long pool_number(const char *name)
+{
+    char *end;
+    long number =
+        starts_with(name, "pool-") ? strtol(name + strlen("pool-"), &end, 10) : 0;
+
+    return number > 0 && equals(end, "-thread") ? number : 0;
+}
+
+static size_t waiting(const struct tally *tally)
+{
+    return tally->doing[ON_CONNECTION] + tally->doing[ON_FUTURE] +
+           tally->doing[ON_LOCK] + tally->doing[ON_SOCKET];
+}
+
+static void keep_worst(struct group *group)
+{
+    size_t now = waiting(&group->now), worst = waiting(&group->worst);
+
+    if (now > worst || (now == worst && group->now.threads > group->worst.threads))
+        group->worst = group->now;
+    group->now = (struct tally){0};
+}
+
+static struct group *group_for(struct census *census, const struct thread *thread,
+                               bool *is_first)
+{
+    const char *full = thread->name, *end = strchr(full, '\0');
+
+    while (end > full && strchr(DIGITS, end[-1]))
+        end--;
+    *is_first = equals(end, "1");
+    while (end > full && strchr("-_# ", end[-1]))
+        end--;
+
+    const char *name =
+        end > full ? arena_copy(&per_file, full, (size_t)(end - full)) : "(unnamed)";
+    struct group *group = map_get(&census->by_name, name);
+    if (!group) {
+        group = *census->end = arena_allocate(&per_file, sizeof *group);
+        *group = (struct group){.name = name, .place = thread->place};
+        census->end = &group->next;
+        map_put(&census->by_name, name, group);
+    }
+    if (group->dump != census->dumps)
+        keep_worst(group);
+    group->dump = census->dumps;
+    return group;
+}
+
+void census_count(struct census *census, const struct thread *thread)
+{
+    bool is_first;
+    struct group *group = group_for(census, thread, &is_first);
+    enum activity activity = stack_activity(&thread->stack);
+    long number = pool_number(group->name);
+
+    census->threads++;
+    census->numbered_pools += number && group->now.threads == 0;
+    if (number > census->highest_number) {
+        census->highest_number = number;
+        census->highest = thread->place;
+    }
+    group->now.threads++;
+    group->now.first_threads += is_first && thread->stack.is_worker;
+    if (group->now.doing[activity]++ == 0)
+        group->now.first[activity] = thread->place;
+    group->is_pool |= thread->stack.is_worker || thread->is_virtual || number;
+    group->is_tomcat |= thread->stack.is_tomcat || (starts_with(group->name, "http") &&
+                                                    ends_with(group->name, "-exec"));
+    group->is_scheduler |= thread->stack.is_scheduler;
+    group->is_virtual |= thread->is_virtual;
+
+    census->lists_virtual |= thread->lists_virtual;
+    census->has_virtual_support |= starts_with(thread->name, "VirtualThread-un");
+    if (thread->stack.is_carrier)
+        census->carrier = thread->place;
+    if (starts_with(thread->name, "ForkJoinPool-") && !census->fork_join_worker.file)
+        census->fork_join_worker = thread->place;
+}
+
+void census_deadlock(struct census *census, struct place place)
+{
+    census->deadlock = place;
+}
+
+void census_next_dump(struct census *census)
+{
+    if (census->numbered_pools > census->most_numbered_pools)
+        census->most_numbered_pools = census->numbered_pools;
+    census->dumps += census->threads > 0;
+    census->threads = census->numbered_pools = 0;
+}
+
+static const char *describe(const struct tally *tally)
+{
+    const char *text =
+        formatted("%zu thread%s", tally->threads, tally->threads == 1 ? "" : "s");
+    char separator = ':';
+
+    for (size_t i = 0; i < ACTIVITY_COUNT; i++) {
+        if (tally->doing[i]) {
+            text = formatted("%s%c %zu %s", text, separator, tally->doing[i],
+                             activity_names[i]);
+            separator = ',';
+        }
+    }
+    return text;
+}
+
+static void report_waits(struct evidence *evidence, const struct group *group,
+                         const struct pool *pool)
+{
+    static const struct {
+        enum code code;
+        const char *change;
+    } waits[] = {
+        [ON_CONNECTION] = {WAITING_FOR_CONNECTION, CONNECTION_ADVICE},
+        [ON_FUTURE] =
+            {WAITING_FOR_FUTURE,
+             "If the tasks that they wait for are queued in this same pool, it cannot "
+             "recover: give those a pool of their own. Otherwise look at the pool that "
+             "runs them."},
+        [ON_LOCK] =
+            {THREADS_BLOCKED,
+             "Find the thread that holds the lock, and see what it is waiting for."},
+        [ON_SOCKET] =
+            {THREADS_BLOCKED,
+             "If they stay so, the other end is slow: read the stack to see which "
+             "call it is, and give that call a time-out."},
+    };
+    const struct tally *tally = &group->worst;
+
+    for (size_t i = ON_CONNECTION; i <= ON_SOCKET; i++) {
+        /* Some waiting is what threads are for. It matters once none is left idle. */
+        bool is_most = tally->doing[IDLE] == 0 && tally->doing[i] * 2 >= tally->threads;
+        bool matters = i == ON_CONNECTION ||
+                       (pool && is_most && (i == ON_FUTURE || tally->threads > 1));
+
+        if (tally->doing[i] && matters)
+            finding_add(evidence->report, waits[i].code, pool, tally->first[i],
+                        formatted("Of the threads named %.200s, %zu of %zu are %s.",
+                                  group->name, tally->doing[i], tally->threads,
+                                  activity_names[i]),
+                        waits[i].change);
+    }
+}
+
+static void report_leak(struct evidence *evidence, const struct pool *pool,
+                        struct place place, const char *sign)
+{
+    finding_add(
+        evidence->report, POOL_LEAK, pool, place,
+        formatted("%s That suggests a pool made for each call and never closed.", sign),
+        "Make the pool once and share it, or close each one.");
+}
+
+/* Pools that the JVM, Tomcat and HikariCP keep for their own chores. */
+static bool is_housekeeping(const char *name)
+{
+    return starts_with(name, "process reaper") || starts_with(name, "RMI ") ||
+           starts_with(name, "VirtualThread-") || equals(name, "Catalina-utility") ||
+           ends_with(name, "housekeeper") || ends_with(name, "connection adder") ||
+           ends_with(name, "connection closer") || strstr(name, ":connection-") ||
+           starts_with(name, "mysql-cj-");
+}
+
+static void report_group(struct evidence *evidence, const struct group *group)
+{
+    bool is_tomcat = group->is_tomcat && !group->is_scheduler;
+    const char *kind = is_tomcat                           ? "tomcat"
+                       : equals(group->name, "scheduling") ? "scheduler"
+                                                           : "executor";
+    struct pool *pool = group->is_pool || is_tomcat
+                            ? observed_pool(evidence, kind, group->name, group->place)
+                            : observed_find(evidence, kind, group->name);
+
+    if (pool) {
+        pool->virtual_threads |= group->is_virtual;
+        observed_state(pool, describe(&group->worst));
+    }
+    report_waits(evidence, group, pool);
+    if (group->worst.first_threads >= MANY_POOLS)
+        report_leak(evidence, pool, group->place,
+                    formatted("%zu threads are each number 1 in their pool.",
+                              group->worst.first_threads));
+}
+
+void census_report(struct census *census, struct evidence *evidence)
+{
+    bool has_many = census->most_numbered_pools >= MANY_POOLS;
+
+    for (struct group *group = census->groups; group; group = group->next) {
+        keep_worst(group);
+        evidence->report->recognised |=
+            group->worst.threads > group->worst.doing[NO_STACK];
+        if (is_housekeeping(group->name))
+            continue;
+        if (!has_many || !pool_number(group->name) || waiting(&group->worst))
+            report_group(evidence,
+                         group); /* thousands of idle pools would hide the rest */
+    }
+    if (has_many || census->highest_number >= HIGH_POOL_NUMBER)
+        report_leak(evidence, NULL, census->highest,
+                    formatted("Thread names reach pool-%ld, and the dump has threads "
+                              "of %zu such pool%s.",
+                              census->highest_number, census->most_numbered_pools,
+                              census->most_numbered_pools == 1 ? "" : "s"));
+    if (census->deadlock.file)
+        finding_add(evidence->report, DEADLOCK, NULL, census->deadlock,
+                    "The JVM found threads that each hold a lock that another needs.",
+                    "Restart the service, and make those threads take their locks in "
+                    "one order.");
+    if (!census->carrier.file && census->has_virtual_support)
+        census->carrier = census->fork_join_worker;
+    if (census->carrier.file && !census->lists_virtual)
+        finding_add(evidence->report, VIRTUAL_THREADS_HIDDEN, NULL, census->carrier,
+                    "This JVM uses virtual threads, and this kind of dump leaves out "
+                    "those that are waiting.",
+                    "Take another with jcmd PID Thread.dump_to_file FILE.");
+    if (census->dumps > 1)
+        assume(
+            evidence->report,
+            formatted(
+                "%s holds %zu dumps. Each pool is shown when most of it was waiting.",
+                evidence->place.file, census->dumps));
+}

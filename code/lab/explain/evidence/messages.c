@@ -1,0 +1,295 @@
+#include "messages.h"
+#include "lab/explain/strutil.h"
+#include "lab/wrap.h"
+#include "observed.h"
+
+#include <stdlib.h>
+
+#define NAME_CHARACTERS LETTERS DIGITS "_-.$@/"
+
+enum {
+    FOLDED_LINES = 2,
+    LONGEST_NAME = 200,
+};
+
+/* How often something was logged, and the worst case. */
+struct sighting {
+    size_t count;
+    struct place place;
+    long size, active, waiting;
+};
+
+struct logged_pool {
+    struct logged_pool *next;
+    const char *name, *kind;
+    struct sighting refused, closed, status;
+};
+
+struct messages {
+    struct map by_name;
+    struct logged_pool *pools, **end;
+    const char *recent[FOLDED_LINES];
+    struct place spring_full, spring_closed, no_threads;
+};
+
+struct messages *messages_create(void)
+{
+    struct messages *messages = arena_allocate(&per_file, sizeof *messages);
+
+    messages->by_name.arena = &per_file;
+    messages->end = &messages->pools;
+    messages->recent[0] = messages->recent[1] = "";
+    return messages;
+}
+
+static struct logged_pool *logged(struct messages *messages, const char *kind,
+                                  const char *name)
+{
+    struct logged_pool *pool = map_get(&messages->by_name, name);
+
+    if (!pool) {
+        pool = *messages->end = arena_allocate(&per_file, sizeof *pool);
+        *pool = (struct logged_pool){.name = name, .kind = kind};
+        messages->end = &pool->next;
+        map_put(&messages->by_name, name, pool);
+    }
+    return pool;
+}
+
+/* The number after a label that comes soon in the text, or UNKNOWN. */
+static long number_after(const char *text, const char *label)
+{
+    char near[LONGEST_NAME] = {0};
+    const char *found = strstr(strncpy(near, text, sizeof near - 1), label);
+    size_t digits = found ? strspn(found += strlen(label), DIGITS) : 0;
+
+    /* A number at the very end may have been cut short. */
+    return digits > 0 && digits < 10 && found[digits] ? strtol(found, NULL, 10)
+                                                      : UNKNOWN;
+}
+
+static void record(struct sighting *worst, struct sighting seen)
+{
+    size_t count = worst->count + 1;
+
+    if (count == 1 || seen.active > worst->active ||
+        (seen.active == worst->active && seen.waiting > worst->waiting))
+        *worst = seen;
+    worst->count = count;
+}
+
+/* The word that ends at `end`. */
+static const char *word_before(const char *line, const char *end)
+{
+    const char *start = end;
+
+    while (start > line && end - start < LONGEST_NAME &&
+           strchr(NAME_CHARACTERS, start[-1]))
+        start--;
+    return arena_copy(&per_file, start, (size_t)(end - start));
+}
+
+static bool speaks_of_refusal(const char *line)
+{
+    static const char *const signs[] = {"eject", "efuse", "did not accept", "EXHAUSTED",
+                                        "Exception"};
+
+    for (size_t i = 0; i < sizeof signs / sizeof *signs; i++)
+        if (strstr(line, signs[i]))
+            return true;
+    return false;
+}
+
+/* Name@hash[Running, pool size = 8, active threads = 8, queued tasks = 16, ...]. A
+ * program may also log that for information, so the rest of the line matters. */
+static void read_brackets(struct evidence *evidence, const char *line,
+                          const char *numbers)
+{
+    struct messages *messages = evidence->messages;
+    const char *open = numbers;
+    struct sighting seen = {0, evidence->place, number_after(numbers, "pool size = "),
+                            number_after(numbers, "active threads = "),
+                            number_after(numbers, "queued tasks = ")};
+
+    while (open > line && *open != '[')
+        open--;
+
+    bool is_running = starts_with(open, "[Running,");
+    if (!is_running && !starts_with(open, "[Shutting down,") &&
+        !starts_with(open, "[Terminated,"))
+        return;
+
+    const char *name = word_before(line, open), *text = line + strspn(line, " \t");
+    bool is_bare = text + strlen(name) == open;
+    bool is_folded = is_bare || starts_with(text, "rejected");
+    bool refused = speaks_of_refusal(line) ||
+                   (is_bare && (!is_running || seen.active == seen.size)) ||
+                   (is_folded && (speaks_of_refusal(messages->recent[0]) ||
+                                  speaks_of_refusal(messages->recent[1])));
+    if (!*name && is_bare)
+        name = word_before(messages->recent[0], strchr(messages->recent[0], '\0'));
+
+    struct logged_pool *pool =
+        logged(messages, strstr(name, ".tomcat.") ? "tomcat" : "executor",
+               strchr(name, '@') ? last_part(name, '.') : "ThreadPoolExecutor");
+    record(!refused     ? &pool->status
+           : is_running ? &pool->refused
+                        : &pool->closed,
+           seen);
+}
+
+/* "NAME - Connection is not available, ..." and "NAME - Pool stats (total=...)". */
+static void read_hikari(struct evidence *evidence, const char *line,
+                        const char *message, bool timed_out)
+{
+    const char *dash = message, *numbers = strstr(message, "(total=");
+    struct sighting seen = {0, evidence->place, UNKNOWN, UNKNOWN, UNKNOWN};
+
+    while (dash > line && message - dash < 30 && !starts_with(dash, " - "))
+        dash--;
+
+    const char *name = starts_with(dash, " - ") ? word_before(line, dash) : "";
+    struct logged_pool *pool =
+        logged(evidence->messages, "connections", *name ? name : "HikariPool");
+    if (numbers) {
+        seen.size = number_after(numbers, "total=");
+        seen.active = number_after(numbers, "active=");
+        seen.waiting = number_after(numbers, "waiting=");
+        record(&pool->status, seen);
+    }
+    if (timed_out)
+        record(&pool->refused, seen);
+}
+
+void messages_read_line(struct evidence *evidence, const char *line)
+{
+    struct messages *messages = evidence->messages;
+    const char *found;
+
+    if ((found = strstr(line, ", pool size = ")) != NULL)
+        read_brackets(evidence, line, found);
+    else if ((found = strstr(line, "Connection is not available, request timed out")) !=
+             NULL)
+        read_hikari(evidence, line, found, true);
+    else if ((found = strstr(line, "tats (total=")) != NULL)
+        read_hikari(evidence, line, found, false);
+    else if (strstr(line, "in active state did not accept task"))
+        messages->spring_full = evidence->place;
+    else if (strstr(line, "in shutdown state did not accept task"))
+        messages->spring_closed = evidence->place;
+    else if ((found = strstr(line, "nable to create n")) != NULL &&
+             strstr(found, "native thread"))
+        messages->no_threads = evidence->place;
+    messages->recent[1] = messages->recent[0];
+    messages->recent[0] = line;
+}
+
+static void report_connections(struct evidence *evidence, const struct logged_pool *log,
+                               struct pool *pool)
+{
+    struct sighting worst = log->status;
+    bool all_in_use = worst.count && worst.size > 0 && worst.active >= worst.size;
+    bool is_short =
+        log->refused.count || (worst.waiting > 0 && (all_in_use || worst.size == 0));
+    bool below_max = worst.count && (worst.size == 0 || (pool->max.value != UNKNOWN &&
+                                                         worst.size < pool->max.value));
+
+    if (worst.count)
+        observed_state(pool, formatted("%s of %s connections in use, %s waiting",
+                                       limit_text(worst.active), limit_text(worst.size),
+                                       limit_text(worst.waiting)));
+    if (!is_short)
+        return;
+    if (all_in_use && !below_max) {
+        observed_limit(evidence, pool, &pool->max, worst.size, worst.place);
+        assume(evidence->report,
+               "A database pool with waiters and nothing idle is at its maximum.");
+    }
+    finding_add(evidence->report, WAITING_FOR_CONNECTION, pool,
+                log->refused.count ? log->refused.place : worst.place,
+                formatted("%s%s",
+                          log->refused.count
+                              ? "A request for a database connection timed out."
+                              : "Threads are waiting for a database connection.",
+                          below_max    ? " The pool has opened fewer than it may."
+                          : all_in_use ? formatted(" All %ld were in use%s.",
+                                                   worst.size, where_set(&pool->max))
+                                       : ""),
+                below_max ? "Check that the database is up and accepts connections."
+                          : CONNECTION_ADVICE);
+}
+
+static void report_full(struct evidence *evidence, struct pool *pool,
+                        struct sighting seen)
+{
+    /* The numbers are read after the refusal, by when idle workers may have woken. */
+    bool is_settled = seen.size > 0 && seen.waiting != UNKNOWN &&
+                      seen.active >= seen.size - seen.size / 10;
+
+    if (seen.size > 0)
+        observed_limit(evidence, pool, &pool->max, seen.size, seen.place);
+    if (is_settled)
+        observed_limit(evidence, pool, &pool->queue, seen.waiting, seen.place);
+    finding_add(
+        evidence->report, POOL_FULL, pool, seen.place,
+        formatted("The pool is open and was full (%zu message%s): %s of %s threads "
+                  "busy, %s tasks queued. %s",
+                  seen.count, plural(seen.count), limit_text(seen.active),
+                  limit_text(seen.size), limit_text(seen.waiting),
+                  is_settled
+                      ? "Those are its limits."
+                      : "It had changed by the time these were read, as in a burst."),
+        "Take a thread dump to see what the workers wait for. Raise a limit only if "
+        "what they call can bear it.");
+}
+
+static void report_closed(struct evidence *evidence, const struct pool *pool,
+                          struct place place)
+{
+    finding_add(
+        evidence->report, POOL_CLOSED, pool, place,
+        "A task was refused because the pool had been shut down. This is not load.",
+        "Find the call to shutdown or close: a deploy, or code that closes a shared "
+        "pool.");
+}
+
+void messages_finish(struct evidence *evidence)
+{
+    struct messages *messages = evidence->messages;
+    bool any_full = false, any_closed = false;
+
+    for (const struct logged_pool *log = messages->pools; log; log = log->next) {
+        struct sighting first = log->refused.count  ? log->refused
+                                : log->closed.count ? log->closed
+                                                    : log->status;
+        struct pool *pool = observed_pool(evidence, log->kind, log->name, first.place);
+
+        if (equals(log->kind, "connections")) {
+            report_connections(evidence, log, pool);
+            continue;
+        }
+        if (log->refused.count)
+            report_full(evidence, pool, log->refused);
+        if (log->closed.count)
+            report_closed(evidence, pool, log->closed.place);
+        if (!log->refused.count && !log->closed.count)
+            observed_state(pool,
+                           formatted("%s of %s threads busy, %s queued",
+                                     limit_text(first.active), limit_text(first.size),
+                                     limit_text(first.waiting)));
+        any_full |= log->refused.count > 0;
+        any_closed |= log->closed.count > 0;
+    }
+    if (messages->spring_closed.file && !any_closed)
+        report_closed(evidence, NULL, messages->spring_closed);
+    if (messages->spring_full.file && !any_full)
+        finding_add(evidence->report, POOL_FULL, NULL, messages->spring_full,
+                    "A pool was open and full.",
+                    "Give the \"Caused by\" line too: it has the pool's limits.");
+    if (messages->no_threads.file)
+        finding_add(evidence->report, POOL_LEAK, NULL, messages->no_threads,
+                    "The JVM could not start a thread. The usual causes are pools that "
+                    "are never closed, "
+                    "and a pool with no maximum.",
+                    "Take a thread dump to see which threads there are.");
+}

@@ -1,0 +1,17 @@
+/* Log messages: the JDK's and Spring's rejections, and HikariCP's time-outs. */
+#ifndef EXPLAIN_MESSAGES_H
+#define EXPLAIN_MESSAGES_H
+
+#include "evidence.h"
+
+#define CONNECTION_ADVICE                                                              \
+    "Find what holds the connections: a slow query, a long transaction or a leak. "    \
+    "More threads will not help."
+
+struct messages *messages_create(void);
+
+/* The line must last until the next has been read. */
+void messages_read_line(struct evidence *evidence, const char *line);
+void messages_finish(struct evidence *evidence);
+
+#endif

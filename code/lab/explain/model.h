@@ -1,0 +1,133 @@
+/* What the readers fill in and the reports print: pools, findings and assumptions. */
+#ifndef EXPLAIN_MODEL_H
+#define EXPLAIN_MODEL_H
+
+#include "map.h"
+
+#include <executor.h>
+
+enum {
+    UNKNOWN = -1,
+    NOT_APPLICABLE = -2,
+    UNBOUNDED = 2147483647,
+};
+
+struct place {
+    const char *file; /* NULL for nowhere */
+    size_t line;      /* 0 for the whole file */
+};
+
+struct limit {
+    long value;
+    const char *key;     /* the setting that changes it */
+    struct place place;  /* where it was set; nowhere for a default */
+    const char *unknown; /* why what was set there could not be worked out */
+};
+
+enum pool_type {
+    BOOT_EXECUTOR,
+    SPRING_EXECUTOR,
+    SIMPLE_EXECUTOR, /* a new thread for each task */
+    JDK_EXECUTOR,
+    TOMCAT_CONNECTOR,
+    TOMCAT_EXECUTOR,
+    SCHEDULER,
+    CONNECTIONS,
+    OBSERVED, /* known only from evidence */
+};
+
+struct pool {
+    struct pool *next;
+    enum pool_type type;
+    const char *name, *kind, *application;
+    const char *runtime_name; /* its threads' prefix, or a database pool's own name */
+    struct place place;
+    struct limit core, max, queue;
+    struct limit max_connections;  /* Tomcat's */
+    struct executor_config config; /* everything but the limits */
+    bool virtual_threads, blocks_at_limit, is_from_code;
+    const char *seen; /* what the evidence shows */
+};
+
+/* Worst first. */
+enum code {
+    DEADLOCK,
+    WAITING_FOR_CONNECTION,
+    WAITING_FOR_FUTURE,
+    POOL_LEAK,
+    POOL_CLOSED,
+    POOL_FULL,
+    THREADS_BLOCKED,
+    STUCK_AT_CORE,
+    VIRTUAL_THREADS_HIDDEN,
+    INVALID_LIMITS,
+    THREADS_UNBOUNDED,
+    MAX_UNREACHABLE,
+    SETTING_IGNORED,
+    QUEUE_UNBOUNDED,
+    UNKNOWN_VALUE,
+    NOT_MODELLED,
+    SHARED_CONNECTIONS,
+    CODE_COUNT,
+};
+
+extern const struct code_entry {
+    const char *name, *passage;
+} codes[CODE_COUNT];
+
+struct finding {
+    struct finding *next;
+    const struct pool *pool; /* may be NULL */
+    struct place place;
+    const char *text, *change;
+};
+
+struct assumption {
+    struct assumption *next;
+    const char *text;
+};
+
+struct report {
+    struct pool *pools, *last_pool;
+    struct finding *findings[CODE_COUNT], *last_finding[CODE_COUNT];
+    struct assumption *assumptions, *last_assumption;
+    struct map assumed;
+    const char *application; /* the one being read, if there are several */
+    bool recognised;         /* some input was of a known kind */
+};
+
+struct report *report_create(void);
+
+/* A pool with its type's defaults. It is in no report until pool_add. */
+struct pool *pool_create(enum pool_type type, const char *name, struct place place);
+struct pool *pool_add(struct report *report, struct pool *pool);
+
+/* Makes it a pool that starts a thread for each task, with no limit. */
+void pool_use_thread_per_task(struct pool *pool, bool virtual_threads);
+
+/* Makes the limits that still have their defaults unknown. */
+void pool_forget_defaults(struct pool *pool, struct place place, const char *why);
+
+/* The library's settings for the same pool. False if a limit is unknown. */
+bool pool_config(const struct pool *pool, struct executor_config *config);
+
+/* Takes every limit and setting from the library's form. */
+void pool_set_config(struct pool *pool, const struct executor_config *config);
+
+/* "4", "unbounded", "unknown" or "-". */
+const char *limit_text(long value);
+
+/* "FILE:LINE". */
+const char *place_text(struct place place);
+
+void finding_add(struct report *report, enum code code, const struct pool *pool,
+                 struct place place, const char *text, const char *change);
+
+/* Records an assumption, once. */
+void assume(struct report *report, const char *text);
+
+/* Exits with "FILE:LINE: cause". */
+_Noreturn void refuse(struct place place, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+#endif

@@ -1,0 +1,132 @@
+/* Spring's <bean>, <task:executor> and <task:scheduler> elements. */
+#include "bean.h"
+#include "lab/explain/strutil.h"
+#include "profiles.h"
+#include "xml.h"
+
+static const char *name_of(const struct element *element)
+{
+    const char *id = attribute_of(element, "id").text;
+    const char *name = attribute_of(element, "name").text;
+
+    return id ? id : name ? name : "bean";
+}
+
+static struct value resolved(struct application *app, struct value value)
+{
+    return value.text ? environment_resolve(app->environment, value) : value;
+}
+
+static void set(struct application *app, struct pool *pool, const char *name,
+                struct value value)
+{
+    if (!is_one_of(name,
+                   "corePoolSize maxPoolSize maximumPoolSize queueCapacity poolSize "
+                   "minimumIdle concurrencyLimit threadNamePrefix poolName"))
+        return;
+    value.key = name;
+    if (!bean_set(pool, name, resolved(app, value)))
+        refuse(value.place, "%s: expected a whole number", name);
+}
+
+static void set_properties(struct application *app, struct pool *pool,
+                           const struct element *bean)
+{
+    for (const struct attribute *a = bean->attributes; a; a = a->next)
+        if (starts_with(a->value.key, "p:"))
+            set(app, pool, a->value.key + 2, a->value);
+    for (const struct element *child = bean->children; child; child = child->sibling) {
+        const char *name = attribute_of(child, "name").text;
+        struct value value = attribute_of(child, "value");
+
+        if (!value.text && child->children)
+            value.text = child->children->text;
+        if (!value.text)
+            value.unknown = "it refers to another bean";
+        if (name && equals(last_part(child->name, ':'), "property"))
+            set(app, pool, name, value);
+    }
+}
+
+static void add_bean(struct application *app, const struct element *bean)
+{
+    const char *class = attribute_of(bean, "class").text;
+    const char *simple = class ? last_part(class, '.') : "";
+    struct pool *pool = bean_create(simple, name_of(bean), bean->place);
+
+    if (is_executor_class(simple))
+        app->possible_executor_bean = bean->place;
+    if (!pool) {
+        if (is_executor_class(simple) ||
+            is_one_of(simple, "Executors QueuedThreadPool"))
+            finding_add(app->report, NOT_MODELLED, NULL, bean->place,
+                        "This pool's class is not one that is read from XML.",
+                        "Type its limits, as in core=4 max=8 queue=100.");
+        return;
+    }
+    set_properties(app, pool, bean);
+    if (pool->type == CONNECTIONS && !pool->max.place.file &&
+        equals(simple, "HikariDataSource") && bean->children &&
+        ends_with(bean->children->name, "constructor-arg"))
+        return; /* its HikariConfig is the pool */
+    if (attribute_of(bean, "parent").text)
+        pool_forget_defaults(pool, bean->place, "the bean has a parent");
+    pool_add(app->report, pool);
+}
+
+/* pool-size is "8" or "4-8". With no queue-capacity, "0-8" means 8 that time out. */
+static void add_task_element(struct application *app, const struct element *element,
+                             bool is_scheduler)
+{
+    struct pool *pool = pool_create(is_scheduler ? SCHEDULER : SPRING_EXECUTOR,
+                                    name_of(element), element->place);
+    struct value core = resolved(app, attribute_of(element, "pool-size")), max = core;
+    struct value queue = resolved(app, attribute_of(element, "queue-capacity"));
+    const char *hyphen = core.text ? strchr(core.text, '-') : NULL;
+
+    if (hyphen) {
+        max.text = hyphen + 1;
+        core.text = copied(core.text, (size_t)(hyphen - core.text));
+        if (!queue.text && !queue.unknown && !equals(core.text, "0"))
+            refuse(core.place,
+                   "pool-size: Spring refuses a range with no queue-capacity");
+        if (!queue.text && !queue.unknown)
+            core = max;
+    }
+    if (!bean_set(pool, "corePoolSize", core) || !bean_set(pool, "maxPoolSize", max) ||
+        !bean_set(pool, "queueCapacity", queue))
+        refuse(element->place, "pool-size and queue-capacity take whole numbers");
+    pool->queue.key = "queue-capacity";
+    app->possible_executor_bean = element->place;
+    pool_add(app->report, pool);
+}
+
+static bool is_active(struct application *app, const struct element *element)
+{
+    for (; element; element = element->parent) {
+        struct value profile = attribute_of(element, "profile");
+
+        if (profile.text && *profile.text &&
+            !profiles_match(app->environment, profile.text, profile.place)) {
+            assume(
+                app->report,
+                formatted(
+                    "%s does not count, as its profile is not active (see --profile).",
+                    place_text(profile.place)));
+            return false;
+        }
+    }
+    return true;
+}
+
+void read_spring_xml(struct application *app, const struct element *first)
+{
+    for (const struct element *element = first; element; element = element->next) {
+        const char *name = element->name;
+
+        if (is_one_of(name, "bean beans:bean New") && is_active(app, element))
+            add_bean(app, element);
+        if (is_one_of(name, "task:executor task:scheduler") && is_active(app, element))
+            add_task_element(app, element, ends_with(name, "scheduler"));
+    }
+}

@@ -1,0 +1,26 @@
+/* A setting's value, and Spring's conversions of it. No value is ever printed: through
+ * a placeholder it could be a password. */
+#ifndef EXPLAIN_VALUE_H
+#define EXPLAIN_VALUE_H
+
+#include "lab/explain/model.h"
+
+struct value {
+    const char *key;
+    struct place place;
+    const char *text;    /* NULL if it is unset or unknown */
+    const char *unknown; /* why it is unknown */
+    bool is_indirect;    /* some of it came from a placeholder */
+};
+
+/* Each returns false if the text is not of that type. */
+bool parse_java_int(const char *text, long *number);
+bool parse_spring_int(const char *text, long *number);
+bool parse_spring_flag(const char *text, bool *flag);
+bool parse_spring_duration(const char *text, int64_t *ms);
+
+/* Sets a limit from a value that is set. A negative number becomes `if_negative`.
+ * Returns false if the text is not a whole number; the limit is then unknown. */
+bool limit_read(struct limit *limit, struct value value, long if_negative);
+
+#endif

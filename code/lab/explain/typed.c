@@ -1,0 +1,303 @@
+#include "typed.h"
+#include "cli/parse.h"
+#include "settings/bean.h"
+#include "settings/boot.h"
+#include "settings/xml.h"
+#include "strutil.h"
+
+#include <strings.h>
+
+static const struct place command_line = {"command line", 0};
+
+/* The names that are not Boot's, and the pool that each implies. */
+static const struct alias {
+    const char *name;
+    enum pool_type type;
+} aliases[] = {
+    {"corePoolSize", SPRING_EXECUTOR},
+    {"maxPoolSize", SPRING_EXECUTOR},
+    {"keepAliveSeconds", SPRING_EXECUTOR},
+    {"prestartAllCoreThreads", SPRING_EXECUTOR},
+    {"rejectedExecutionHandler", SPRING_EXECUTOR},
+    {"waitForTasksToCompleteOnShutdown", SPRING_EXECUTOR},
+    {"awaitTerminationSeconds", SPRING_EXECUTOR},
+    {"maximumPoolSize", JDK_EXECUTOR},
+    {"workQueue", JDK_EXECUTOR},
+    {"keepAliveTime", JDK_EXECUTOR},
+    {"handler", JDK_EXECUTOR},
+    {"minSpareThreads", TOMCAT_CONNECTOR},
+    {"maxThreads", TOMCAT_CONNECTOR},
+    {"maxQueueSize", TOMCAT_CONNECTOR},
+    {"threadsMaxIdleTime", TOMCAT_CONNECTOR},
+    {"maxConnections", TOMCAT_CONNECTOR},
+    {"acceptCount", TOMCAT_CONNECTOR},
+    {"port", TOMCAT_CONNECTOR},
+    {"protocol", TOMCAT_CONNECTOR},
+    {"connectionTimeout", TOMCAT_CONNECTOR},
+    {"maxIdleTime", TOMCAT_EXECUTOR},
+    {"namePrefix", TOMCAT_EXECUTOR},
+    {"name", TOMCAT_EXECUTOR},
+    {0},
+};
+
+static const char *const presets[] = {"spring-boot", "spring", "spring-simple",
+                                      "jdk-fixed",   "tomcat", "tomcat-executor",
+                                      "jdk-cached",  NULL};
+static const enum pool_type preset_types[] = {
+    BOOT_EXECUTOR,    SPRING_EXECUTOR, SIMPLE_EXECUTOR, JDK_EXECUTOR,
+    TOMCAT_CONNECTOR, TOMCAT_EXECUTOR, JDK_EXECUTOR};
+
+static bool is_tomcat(enum pool_type type)
+{
+    return type == TOMCAT_CONNECTOR || type == TOMCAT_EXECUTOR;
+}
+
+static const struct alias *find_alias(const char *key)
+{
+    for (const struct alias *alias = aliases; alias->name; alias++)
+        if (edit_distance(key, alias->name) == 0)
+            return alias;
+    return NULL;
+}
+
+static int find_own_key(const char *key)
+{
+    for (int i = 0; setting_keys[i]; i++)
+        if (edit_distance(key, setting_keys[i]) == 0)
+            return i;
+    return -1;
+}
+
+struct match {
+    const char *key, *ending; /* Boot's whole key, and the part of it that is nearest */
+    size_t distance;
+};
+
+/* A key of Boot's may lose any of its leading parts. */
+static struct match nearest_boot_key(const char *typed)
+{
+    struct match best = {.distance = SIZE_MAX};
+
+    for (const char *const *key = boot_keys; *key; key++)
+        for (const char *end = *key; end;
+             end = strchr(end, '.') ? strchr(end, '.') + 1 : NULL)
+            if (edit_distance(typed, end) < best.distance)
+                best = (struct match){*key, end, edit_distance(typed, end)};
+    return best;
+}
+
+bool typed_is_foreign_key(const char *key)
+{
+    return find_own_key(key) < 0 &&
+           (strchr(key, '.') || find_alias(key) || nearest_boot_key(key).distance == 0);
+}
+
+void typed_add(struct typed *typed, const char *text)
+{
+    while (*(text += strspn(text, " \t,;"))) {
+        const char *key = copied(text, strcspn(text, " \t=:"));
+
+        text += strlen(key);
+        text += strspn(text, " \t");
+        if (!*key || (*text != '=' && *text != ':'))
+            refuse(command_line, "expected KEY=VALUE, or the name of a file");
+        text += 1 + strspn(text + 1, " \t");
+
+        bool is_quoted = *text == '"' || *text == '\'';
+        size_t length = strcspn(text + is_quoted, !is_quoted     ? " \t"
+                                                  : *text == '"' ? "\""
+                                                                 : "'");
+        char *value = copied(text + is_quoted, length);
+        text += is_quoted + length;
+        if (is_quoted && !*text++)
+            refuse(command_line, "%.100s: the closing quote is missing", key);
+        if (!is_quoted && (ends_with(value, ",") || ends_with(value, ";")))
+            value[length - 1] = '\0';
+        if (ends_with(value, ":") && is_one_of(key, "spring server pool threads"))
+            refuse(command_line,
+                   "to read nested YAML, give its file: poollab explain FILE");
+        if (typed->count == MOST_TYPED)
+            refuse(command_line, "too many settings (the most is %d)", MOST_TYPED);
+        if (find_own_key(key) >= 0)
+            typed->own[find_own_key(key)] = value;
+        else
+            typed->settings[typed->count++] = (struct value){
+                key, command_line,
+                .text = equals(value, "Integer.MAX_VALUE") ? "2147483647" : value};
+    }
+}
+
+/* The type that the preset or the names imply, on Tomcat's side or the other. OBSERVED
+ * stands for none. */
+static enum pool_type implied_type(const struct typed *typed, bool for_tomcat)
+{
+    int preset =
+        typed->own[KEY_PRESET] ? find_word(typed->own[KEY_PRESET], presets) : -1;
+    enum pool_type type = OBSERVED;
+
+    if (preset >= 0 && is_tomcat(preset_types[preset]) == for_tomcat)
+        return preset_types[preset];
+    for (size_t i = 0; i < typed->count; i++) {
+        const struct alias *alias = find_alias(typed->settings[i].key);
+
+        if (alias && is_tomcat(alias->type) == for_tomcat &&
+            (type == OBSERVED || alias->type > type))
+            type = alias->type;
+    }
+    return type;
+}
+
+static _Noreturn void refuse_key(const char *key, struct match nearest)
+{
+    for (const struct alias *alias = aliases; alias->name; alias++)
+        if (edit_distance(key, alias->name) < nearest.distance)
+            nearest =
+                (struct match){NULL, alias->name, edit_distance(key, alias->name)};
+    refuse(command_line, "%.100s: unknown key; the nearest is %s", key, nearest.ending);
+}
+
+void typed_add_properties(struct typed *typed, struct project *project)
+{
+    enum pool_type type = implied_type(typed, false);
+    bool has_own_executor = type != OBSERVED && type != BOOT_EXECUTOR;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < typed->count; i++) {
+        struct value setting = typed->settings[i];
+        struct match match = nearest_boot_key(setting.key);
+        bool is_short = !strchr(setting.key, '.'),
+             is_variable = !strpbrk(setting.key, "abcdefghijklmnopqrstuvwxyz");
+
+        if (find_alias(setting.key) ||
+            (has_own_executor && is_short && match.distance == 0 &&
+             starts_with(match.key, EXECUTION)))
+            typed->settings[kept++] = setting;
+        else if (match.distance == 0 ||
+                 (!is_short && (match.distance > 2 || match.key == match.ending)))
+            project_add_text(project, PROPERTIES,
+                             formatted("%s=%s",
+                                       match.distance ? setting.key : match.key,
+                                       setting.text));
+        else if (is_variable && match.distance > 2)
+            project_add_text(project, DOTENV,
+                             formatted("%s=%s", setting.key, setting.text));
+        else
+            refuse_key(setting.key, match);
+    }
+    typed->count = kept;
+}
+
+/* "100", "SynchronousQueue" or "ArrayBlockingQueue<>(100)". */
+static bool set_work_queue(struct pool *pool, struct value value)
+{
+    const char *open = strchr(value.text, '(');
+    const char *class = last_part(copied(value.text, strcspn(value.text, "<(")), '.');
+
+    if (!strstr(class, "Queue"))
+        return limit_read(&pool->queue, value, UNKNOWN);
+    value.text =
+        open && open[1] != ')' ? copied(open + 1, strcspn(open + 1, ",)")) : NULL;
+    bean_set_queue(pool, class, value);
+    return pool->queue.value != UNKNOWN;
+}
+
+static void apply_setting(struct typed *typed, struct report *report, struct pool *pool,
+                          struct value value)
+{
+    const struct alias *alias = find_alias(value.key);
+
+    if (alias)
+        value.key = alias->name;
+    if (is_tomcat(pool->type))
+        tomcat_set(report, pool, value);
+    else if (equals(value.key, "keepAliveTime"))
+        typed->own[KEY_KEEP_ALIVE] = value.text;
+    else if (equals(value.key, "workQueue") ? !set_work_queue(pool, value)
+                                            : !bean_set(pool, value.key, value))
+        refuse(command_line, "%s: that is not a value that it takes", value.key);
+}
+
+static void apply_own_keys(const struct typed *typed, struct pool *pool)
+{
+    struct executor_config config;
+    struct limit *limits[KEY_COUNT] = {
+        [KEY_CORE] = &pool->core, [KEY_MAX] = &pool->max, [KEY_QUEUE] = &pool->queue};
+
+    for (size_t key = KEY_PRESET + 1; key < KEY_COUNT; key++) {
+        if (!typed->own[key])
+            continue;
+
+        const char *problem =
+            pool_config(pool, &config)
+                ? setting_apply(&config, setting_keys[key], typed->own[key])
+                : "it does not apply to this pool";
+        if (problem)
+            refuse(command_line, "%s: %s", setting_keys[key], problem);
+        pool_set_config(pool, &config);
+        if (limits[key])
+            *limits[key] = (struct limit){limits[key]->value, setting_keys[key],
+                                          .place = command_line};
+    }
+}
+
+static struct pool *pool_for(const struct typed *typed, struct report *report,
+                             enum pool_type type, bool alone)
+{
+    const char *preset = typed->own[KEY_PRESET];
+    struct executor_config config;
+
+    for (struct pool *pool = report->pools; pool && alone; pool = pool->next)
+        if (pool->type == type)
+            return pool;
+
+    struct pool *pool =
+        pool_create(type, is_tomcat(type) ? "tomcat" : "executor", command_line);
+    pool->blocks_at_limit = type == SIMPLE_EXECUTOR;
+    if (type == JDK_EXECUTOR && preset && strcasecmp(preset, "jdk-cached") == 0) {
+        setting_apply(&config, "preset", preset);
+        pool_set_config(pool, &config);
+    }
+    assume(report, formatted("What was not typed is as in preset %s.",
+                             type == JDK_EXECUTOR && preset && strchr("jJ", *preset)
+                                 ? preset
+                                 : presets[type]));
+    return pool_add(report, pool);
+}
+
+void typed_add_pools(struct typed *typed, struct report *report, bool alone)
+{
+    const struct pool *before = alone ? NULL : report->last_pool;
+    struct executor_config unused;
+    const char *problem = typed->own[KEY_PRESET]
+                              ? setting_apply(&unused, "preset", typed->own[KEY_PRESET])
+                              : NULL;
+    bool has_own_keys = false;
+
+    if (problem)
+        refuse(command_line, "preset: %s", problem);
+    if (typed->own[KEY_MAX_WAIT])
+        refuse(command_line, "max-wait: no Java pool has it; try poollab simulate");
+    for (int side = 0; side < 2; side++) {
+        enum pool_type type = implied_type(typed, side);
+        struct pool *pool =
+            type == OBSERVED ? NULL : pool_for(typed, report, type, alone);
+
+        for (size_t i = 0; pool && i < typed->count; i++) {
+            const struct alias *alias = find_alias(typed->settings[i].key);
+
+            if ((alias && is_tomcat(alias->type)) == side)
+                apply_setting(typed, report, pool, typed->settings[i]);
+        }
+    }
+    for (size_t key = KEY_PRESET + 1; key < KEY_COUNT; key++)
+        has_own_keys |= typed->own[key] != NULL;
+    if (!has_own_keys)
+        return;
+
+    struct pool *pool = before ? before->next : report->pools;
+    if (pool && pool->next)
+        refuse(command_line, "these settings describe two pools, and a key such as "
+                             "core could be for either; use its full name");
+    apply_own_keys(typed,
+                   pool ? pool : pool_for(typed, report, SPRING_EXECUTOR, false));
+}

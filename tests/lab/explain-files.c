@@ -1,0 +1,207 @@
+/* poollab explain, with a service's files. The cases are in explain/cases.txt. */
+#include "harness/harness.h"
+#include "lab/explain/model.h"
+#include "lab/explain/service.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool lacks_parsers(struct command command)
+{
+    return command.status == 2 && strstr(command.err, "libyaml-dev");
+}
+
+static bool has_line(const char *text, const char *pattern)
+{
+    char line[1000];
+
+    for (; *text; text += strcspn(text, "\n") + 1) {
+        snprintf(line, sizeof line, "%.*s", (int)strcspn(text, "\n"), text);
+        if (fnmatch(pattern, line, 0) == 0)
+            return true;
+    }
+    return false;
+}
+
+static const char *in_json(const char *mark)
+{
+    return *mark == 'U' ? "\"unbounded\"" : *mark == '?' ? "null" : mark;
+}
+
+/* The JSON has each pool and each finding on a line of its own. */
+static void expect(const char *arguments, const char *json, const char *wanted)
+{
+    char name[40], core[12] = "*", max[12] = "*", queue[12] = "*", pool[200],
+                   finding[200];
+    bool is_absent = *wanted == '-';
+
+    sscanf(wanted + is_absent, "%39[^:]:%11[^/]/%11[^/]/%11s", name, core, max, queue);
+    snprintf(pool, sizeof pool,
+             "*\"kind\": \"%s\", \"core\": %s, \"max\": %s, \"queue\": %s,*", name,
+             in_json(core), in_json(max), in_json(queue));
+    snprintf(finding, sizeof finding, "*\"code\": \"%s\"*", name);
+    if ((has_line(json, pool) || has_line(json, finding)) == is_absent)
+        fail_msg("%s: wanted %s in\n%s", arguments, wanted, json);
+}
+
+/* Returns false if this build cannot read the case's files. */
+static bool run_case(const char *folder, char *line)
+{
+    char *rest;
+    const char *arguments = strtok_r(line, "|", &rest);
+    struct command run =
+        run_command("cd %s && poollab explain --json %s", folder, arguments);
+
+    if (lacks_parsers(run))
+        return false;
+    assert_null(strstr(run.out, "hunter2"));
+    assert_null(strstr(run.err, "hunter2"));
+    for (const char *wanted; (wanted = strtok_r(NULL, "| ", &rest)) != NULL;) {
+        if (strcmp(wanted, "error") == 0)
+            assert_bad_input(run, strtok_r(NULL, "| ", &rest));
+        else
+            expect(arguments, output_of(run), wanted);
+    }
+    return true;
+}
+
+TEST(every_case_gets_its_answer)
+{
+    const char *folder = output_of(run_command("mktemp -d | tr -d '\\n'"));
+    char *cases = strdup(output_of(run_command(
+        "awk -v into=%s -f tests/lab/explain/unpack.awk tests/lab/explain/cases.txt",
+        folder)));
+    size_t count = 0, skipped = 0;
+    char *rest;
+
+    for (char *line = strtok_r(cases, "\n", &rest); line;
+         line = strtok_r(NULL, "\n", &rest), count++)
+        skipped += !run_case(folder, line);
+    free(cases);
+    run_command("rm -r %s", folder);
+    assert_true(count > skipped);
+    if (skipped)
+        printf("skipped: %zu cases of YAML and XML, which need libyaml and expat\n",
+               skipped);
+}
+
+TEST(a_quoted_element_is_xml)
+{
+    struct command run =
+        run_command("poollab explain '<Executor name=\"web\"\n maxThreads=\"50\"/>'");
+
+    if (!lacks_parsers(run))
+        assert_contains(output_of(run), "web tomcat 25 50 unbounded");
+}
+
+/* Prints "FORMAT\0TEXT\0" for each block of Boot's or Tomcat's settings. */
+#define BOOKS_SETTINGS                                                                 \
+    "awk '/^```/ { if (block ~ "                                                       \
+    "/^(#[^\\n]*\\n)*(spring|server|management|<Ex|<Conn)/) "                          \
+    "printf \"%s%c%s%c\", kind, 0, block, 0; block = \"\"; "                           \
+    "kind = /yaml|xml|properties/ ? substr($0, 4) : \"\"; next } "                     \
+    "kind { block = block $0 \"\\n\" }' chapters/*.md"
+
+TEST(the_settings_in_the_book_are_real)
+{
+    if (lacks_parsers(run_command("poollab explain --as yaml - </dev/null")))
+        return;
+
+    const char *all = output_of(run_command(
+        "%s | xargs -0 -n 2 sh -c 'echo \"$1\" | poollab explain --json --as $0 -'",
+        BOOKS_SETTINGS));
+    assert_contains(all, "applicationTaskExecutor");
+    assert_null(strstr(all, "no such"));
+}
+
+TEST(each_finding_leads_to_a_passage)
+{
+    for (size_t code = 0; code < CODE_COUNT; code++) {
+        const char *passage = codes[code].passage, *anchor = strchr(passage, '#') + 1;
+        struct command found =
+            run_command("sed -n 's/^##* //p' %.*s | tr 'A-Z ' 'a-z-' | tr -cd "
+                        "'a-z0-9\\n-' | grep -x %s",
+                        (int)(anchor - 1 - passage), passage, anchor);
+
+        if (found.status != 0)
+            fail_msg("%s leads to %s, which is not there", codes[code].name, passage);
+    }
+}
+
+TEST(text_from_a_file_stays_text)
+{
+    const char *scrape = "printf "
+                         "'executor_active_threads{name="
+                         "\"a\\007\\377\\302\\233\\\\\"\\303\\251\"} 1\\r\\n'";
+
+    assert_contains(output_of(run_command("%s | poollab explain -", scrape)),
+                    "a????\\\"\303\251 executor");
+    assert_contains(output_of(run_command("%s | poollab explain --json -", scrape)),
+                    "\"a????\\\\\\\"\303\251\"");
+}
+
+TEST(colour_codes_are_not_part_of_a_message)
+{
+    assert_contains(
+        output_of(run_command(
+            "printf '\\033[36morders\\033[0m - Connection is not available, "
+            "request timed out\\n' | poollab explain -")),
+        "waiting-for-connection in orders");
+}
+
+TEST(two_dumps_are_not_added_together)
+{
+    const char *dump = "output/measured/03-thread-dump.txt";
+
+    assert_contains(output_of(run_command("cat %s %s | poollab explain -", dump, dump)),
+                    "8 threads: 8 waiting on a socket");
+}
+
+TEST(input_past_a_limit_is_refused)
+{
+    assert_bad_input(run_command("awk 'BEGIN { while (i++ < 300) print \"Executor(\" "
+                                 "}' | poollab explain --as java -"),
+                     "nested more than");
+    assert_bad_input(run_command("poollab explain --as properties - </dev/zero"),
+                     "too large");
+}
+
+TEST(strict_fails_on_a_fault_but_not_on_shared_connections)
+{
+    assert_int_equal(run_command("poollab explain --strict code/examples/shop").status,
+                     1);
+    assert_contains(
+        output_of(run_command(
+            "poollab explain --strict threads.max=50 hikari.maximum-pool-size=5")),
+        "shared-connections");
+}
+
+TEST(another_command_can_ask_for_one_pool)
+{
+    struct service_pool pool =
+        service_pool_find("code/examples/shop", NULL, "mailPool");
+
+    assert_int_equal(pool.config.core_threads, 4);
+    assert_int_equal(pool.config.max_threads, 40);
+    assert_int_equal(pool.config.queue_capacity, EXECUTOR_UNBOUNDED);
+    assert_int_equal(pool.connections, 20);
+}
+
+int main(void)
+{
+    const struct CMUnitTest explain[] = {
+        WATCHED(every_case_gets_its_answer),
+        WATCHED(a_quoted_element_is_xml),
+        WATCHED(the_settings_in_the_book_are_real),
+        WATCHED(each_finding_leads_to_a_passage),
+        WATCHED(text_from_a_file_stays_text),
+        WATCHED(colour_codes_are_not_part_of_a_message),
+        WATCHED(two_dumps_are_not_added_together),
+        WATCHED(input_past_a_limit_is_refused),
+        WATCHED(strict_fails_on_a_fault_but_not_on_shared_connections),
+        WATCHED(another_command_can_ask_for_one_pool),
+    };
+    return cmocka_run_group_tests(explain, NULL, NULL);
+}

@@ -1,0 +1,26 @@
+#!/bin/sh
+# fuzz.sh PROGRAM RUNS SEED: fuzzes explain's readers, starting from the cases' files.
+set -eu
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+mkdir "$work/files" "$work/corpus"
+awk -v into="$work/files" -f tests/lab/explain/unpack.awk tests/lab/explain/cases.txt >/dev/null
+
+# A seed's first character, modulo 6, is its enum format.
+for file in "$work"/files/*.*; do
+    case $file in
+    *.yml) format=1 ;;
+    *.properties) format=2 ;;
+    *.env) format=3 ;;
+    *.xml) format=4 ;;
+    *.java) format=5 ;;
+    *) format=0 ;;
+    esac
+    { printf %s $format && cat "$file"; } >"$work/corpus/${file##*/}"
+done
+
+# A refusal jumps out of a reader, as an exit would, so leaks are not looked for.
+ASAN_OPTIONS=detect_leaks=0 "$1" -runs="$2" -seed="$3" -max_len=2000 -timeout=20 \
+    -close_fd_mask=1 -artifact_prefix="$1-" "$work/corpus" 2>"$work/log" ||
+    { tail -n 60 "$work/log" && exit 1; }
+echo "check-fuzz: $2 inputs, no fault"
