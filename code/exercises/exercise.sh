@@ -20,15 +20,33 @@ choose() {
     [ -e "$file" ] || cp "$scratch/starter" "$file"
 }
 
-# shellcheck disable=SC2086 # COMPILE, LINK and wraps are lists of words
+# Compiles the answer as it is, so that the compiler's messages are about the reader's
+# own text. If it is to be scheduled, a copy is then compiled: see checks/scheduled.h.
+# shellcheck disable=SC2086 # COMPILE and wraps are lists of words
+compile() {
+    cases=$here/checks/$name.c
+    wraps=$(sed -n '/^ \* Wraps:/ { s/.*://; s/ \([a-z_]*\)/ -D\1=wrap_\1/g; p; }' "$cases")
+    $COMPILE $wraps -Wno-unused-parameter -Werror=implicit-function-declaration \
+        -Werror=return-type -c -o "$scratch/answer.o" "$file" || return
+    grep -q '^ \* Scheduled:' "$cases" || return 0
+
+    fields=$(sed -n 's/^ \* Scheduled: *//p' "$cases" | tr ' ' '|')
+    word='[A-Za-z_][A-Za-z0-9_]*'
+    owner="($word(\.|->))*$word *-> *|\(\* *$word\)\."
+    sed -E -e 's/$/ /' \
+        -e "s/(($owner)(${fields:-no_field}))([^A-Za-z0-9_])/SHARED(\1)\6/g" \
+        -e 's/([^&]& *\(?)SHARED/\1/g; s/ $//' "$file" >"$scratch/$name.c"
+    $COMPILE $wraps -w -I"$answers" -include explore/calls.h \
+        -include $here/checks/scheduled.h -c -o "$scratch/answer.o" "$scratch/$name.c"
+}
+
+# shellcheck disable=SC2086 # COMPILE and LINK are lists of words
 build() {
-    wraps=$(sed -n '/^ \* Wraps:/ { s/.*://; s/ \([a-z_]*\)/ -D\1=wrap_\1/g; p; }' \
-        "$here/checks/$name.c")
-    if ! $COMPILE $wraps -Wno-unused-parameter -Werror=implicit-function-declaration \
-        -Werror=return-type -c -o "$scratch/answer.o" "$file" 2>"$scratch/log"; then
+    if ! compile 2>"$scratch/log"; then
         echo "$chapter.1 does not compile yet. Start with the compiler's first error:"
     elif ! $COMPILE -o "$scratch/check" "$scratch/answer.o" \
-        "$BUILD/obj/$here/checks/$name.o" $LINK 2>>"$scratch/log"; then
+        "$BUILD/obj/$here/checks/$name.o" "$BUILD/obj/$here/checks/marker.o" \
+        $LINK 2>>"$scratch/log"; then
         echo "$chapter.1 compiles, but does not link. Keep the names of the starter's"
         echo "functions, add no main, and make your own helpers static. The linker says:"
     else
@@ -54,7 +72,9 @@ run() {
     fi
     grep -q '^Yours:' "$scratch/report" || explain_ending >>"$scratch/report"
     echo "$chapter.1 is not solved yet."
-    fold -s -w 86 "$scratch/report" | sed 's/ *$//; /^[A-Z][a-z]*: /!s/^/        /; s/^/  /'
+    sed '/^$/,$d' "$scratch/report" | fold -s -w 86 |
+        sed 's/ *$//; /^[A-Z][a-z]*: /!s/^/        /; s/^/  /'
+    sed -n '/^$/,$p' "$scratch/report" # the schedule, if there is one
     return 1
 }
 

@@ -6,8 +6,9 @@
 #
 # To add an exercise:
 #  1. Declare its function in tasks.h. Write its solutions/ and checks/ files, and mark
-#     the starter's gap with YOUR TURN.
-#  2. In checks/wrong.txt, say why the starter fails, and add a likely wrong answer.
+#     the starter's gap with YOUR TURN. If an answer could race or hang, run its cases
+#     under the scheduler, as checks/marker.h explains.
+#  2. In checks/answers.txt, say why the starter fails, and add a likely wrong answer.
 #  3. Run `make starters`, which cuts the reader's file from the solutions/ file and
 #     notes its checksum in starters.sum. Do that again whenever the starter changes.
 #  4. Set the task in the chapter, and give its hint and answer in G-answers.md. The
@@ -21,7 +22,7 @@ MARKING := $(MARKER) $(CORE) $(BUILD)/bin/time-limit \
 	$(EXERCISES:%=$(BUILD)/obj/code/exercises/checks/%.o)
 EXERCISE = BUILD='$(BUILD)' \
 	COMPILE='$(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)' \
-	LINK='$(MARKER) $(CORE) $(LDFLAGS) -lcmocka -lm $(LDLIBS)'
+	LINK='$(CORE) $(LDFLAGS) -lcmocka -lm $(LDLIBS)'
 
 .PHONY: exercise exercises starters check-exercises link-exercises
 

@@ -3,10 +3,11 @@
 #define EXERCISES_TASKS_H
 
 #include "executor/internal/rules.h"
-#include "os-semaphore.h"
 #include <errno.h>
 #include <executor.h>
 #include <pthread.h>
+#include <semaphore.h>
+#include <stdatomic.h>
 
 /* 1.1 */
 struct limiter {

@@ -1,79 +1,108 @@
-/* Stands in for the system, so that a failure or a rival comes exactly on cue. */
-#include "guard.h"
+/* Submitters race for the last places, and the check stands in for the system.
+ *
+ * Scheduled: alive
+ */
+#include "marker.h"
 
 enum {
-    MOST_CHANCES = 4
+    MOST_SUBMITTERS = 3
 };
 
-static struct limiter *shared;
-static size_t started;
-static bool system_refuses;
-static int chances_until_rival;
-static bool rival_got_in;
+static const struct story {
+    const char *text;
+    size_t limit, alive, submitters;
+    bool first_start_fails, threads_end;
+} stories[] = {
+    {"a task arrives", 3, 0, .submitters = 1},
+    {"a task arrives", 3, 2, .submitters = 1},
+    {"a task arrives", 3, 3, .submitters = 1},
+    {"a task arrives", 5, 4, .submitters = 1},
+    {"the system refuses another", 3, 2, 1, .first_start_fails = true},
+    {"two tasks arrive together", 3, 2, .submitters = 2},
+    {"three tasks arrive together", 5, 3, .submitters = 3},
+    {"two tasks arrive together. The system refuses the first thread", 3, 1, 2,
+     .first_start_fails = true},
+    {"two tasks arrive together. Their threads end at once", 2, 0, 2,
+     .threads_end = true},
+};
 
-/* Another submitter could run whenever the mutex is free. */
-static void give_rival_a_chance(void)
+static const struct story *story;
+static struct limiter shared;
+static size_t alive, starts;
+static enum executor_status earned[EXPLORE_MOST_THREADS]; /* by each submitter */
+
+static void end_thread(void *unused)
 {
-    if (!guard.held && chances_until_rival > 0 && --chances_until_rival == 0)
-        rival_got_in = submit_limited(shared) == EXECUTOR_OK;
+    (void)unused;
+    await_unlocked();
+    explore_note("ends, and lowers `alive`");
+    expect(shared.alive > 0, "let a thread end before it was counted" SHOULD
+                             "count it before it can lower the count");
+    shared.alive--;
+    alive--;
 }
 
 int start_thread(struct limiter *limiter)
 {
     (void)limiter;
-    give_rival_a_chance();
-    started += !system_refuses;
-    return system_refuses ? EAGAIN : 0;
+    explore_point();
+    expect(earned[explore_self()] == EXECUTOR_FULL,
+           "called start_thread twice for one task" SHOULD "call it once");
+    if (starts++ == 0 && story->first_start_fails) {
+        explore_note("start_thread fails");
+        earned[explore_self()] = EXECUTOR_NO_THREAD;
+    } else {
+        explore_note("starts a thread");
+        earned[explore_self()] = EXECUTOR_OK;
+        alive++;
+        expect(alive <= story->limit, "had %zu threads alive" SHOULD "stop at %zu",
+               alive, story->limit);
+        if (story->threads_end)
+            explore_spawn("new thread", end_thread, NULL);
+    }
+    explore_point();
+    return earned[explore_self()] == EXECUTOR_OK ? 0 : EAGAIN;
 }
 
-static void submit(enum executor_status wanted, size_t threads)
+static void submit(void *unused)
 {
-    rival_got_in = false;
-    guard_watch(true);
-    enum executor_status status = submit_limited(shared);
-    guard_watch(false);
-    chances_until_rival = 0;
+    (void)unused;
+    earned[explore_self()] = EXECUTOR_FULL;
+    enum executor_status status = submit_limited(&shared);
 
-    expect_unlocked(&shared->lock);
-    expect(started == threads, "left %zu threads alive" SHOULD "leave %zu alive",
-           started, threads);
-    expect_status(status, rival_got_in ? EXECUTOR_FULL : wanted);
-    expect(shared->alive == threads, "left `alive` at %zu" SHOULD "leave it at %zu",
-           shared->alive, threads);
+    expect_unlocked();
+    expect_status(status, earned[explore_self()]);
 }
 
-static void try_limit(size_t limit)
+static void play(void *unused)
 {
-    shared->limit = limit;
-    started = shared->alive = 0;
-    for (size_t task = 1; task <= limit + 2; task++) {
-        given("the limit is %zu, no thread has ended, and task %zu arrives", limit,
-              task);
-        submit(task <= limit ? EXECUTOR_OK : EXECUTOR_FULL,
-               task <= limit ? task : limit);
-    }
-    started = shared->alive = limit - 1;
-    given("%zu threads are alive, the limit is %zu, and the system refuses another",
-          started, limit);
-    system_refuses = true;
-    submit(EXECUTOR_NO_THREAD, limit - 1);
-    system_refuses = false;
+    static const char *const names[MOST_SUBMITTERS] = {"main", "rival 1", "rival 2"};
+    size_t places = story->limit - story->alive;
 
-    given(
-        "one place of %zu is left, and a second task arrives while the first is being "
-        "submitted, at a moment when the mutex is free",
-        limit);
-    for (int chance = 1; chance <= MOST_CHANCES; chance++) {
-        started = shared->alive = limit - 1;
-        chances_until_rival = chance;
-        submit(EXECUTOR_OK, limit);
-    }
+    shared = (struct limiter){PTHREAD_MUTEX_INITIALIZER, story->alive, story->limit};
+    alive = story->alive;
+    starts = 0;
+    int rivals[MOST_SUBMITTERS];
+    size_t count = 1;
+
+    for (; count < story->submitters && count < MOST_SUBMITTERS; count++)
+        rivals[count] = explore_spawn(names[count], submit, NULL);
+    submit(unused);
+    for (size_t i = 1; i < count; i++)
+        explore_join(rivals[i]);
+    explore_settle();
+
+    expect(starts >= places || starts == story->submitters,
+           "refused a task while a place was free" SHOULD "start its thread");
+    expect(shared.alive == alive, "left `alive` at %zu" SHOULD "leave it at %zu",
+           shared.alive, alive);
 }
 
 void check(void)
 {
-    shared = guard_new(offsetof(struct limiter, limit), "`alive`");
-    guard.before_lock = give_rival_a_chance;
-    try_limit(3);
-    try_limit(5);
+    for (story = stories; story < stories + sizeof stories / sizeof *stories; story++) {
+        given("the limit is %zu, %zu threads are alive, and %s", story->limit,
+              story->alive, story->text);
+        try_schedules(play, NULL, &shared.lock);
+    }
 }

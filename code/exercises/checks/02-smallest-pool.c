@@ -1,81 +1,118 @@
-/* Replaces the condition variable, and plays the other threads during each wait. */
-#include "guard.h"
+/* Waiters watch a pool while its tasks start and end. Main plays the worker.
+ *
+ * Scheduled: queued running
+ */
+#include "marker.h"
 
-static struct counted_pool *pool;
-static int false_alarms, sleepers;
+enum {
+    MOST_WAITERS = 3,
+    PATIENCE_MS = 100,
+};
 
-int pthread_cond_wait(pthread_cond_t *cond, pthread_mutex_t *mutex)
+static const struct story {
+    const char *text;
+    size_t queued, running, waiters;
+    bool late_task, slow_tasks;
+} stories[] = {
+    {"a thread calls wait_until_idle", 0, 0, .waiters = 1},
+    {"a thread calls wait_until_idle", 1, 0, .waiters = 1},
+    {"a thread calls wait_until_idle", 0, 2, .waiters = 1},
+    {"a thread waits while the tasks take their time", 1, 1, 1, .slow_tasks = true},
+    {"two threads call wait_until_idle", 0, 1, .waiters = 2},
+    {"three threads call wait_until_idle", 0, 1, .waiters = 3},
+    {"another task arrives while a thread waits", 0, 1, 1, .late_task = true},
+    {"another task arrives while two threads wait", 0, 1, 2, .late_task = true},
+};
+
+static const struct story *story;
+static struct counted_pool pool;
+static size_t still_waiting;
+static size_t idle_spells; /* that a new task has ended */
+
+static bool is_idle(void)
 {
-    (void)cond;
-    expect(is_locked(mutex), "waited without holding the mutex" SHOULD "lock it first");
-    expect(pool->queued + pool->running > 0,
-           "went to sleep on an idle pool, where nobody will wake it" SHOULD "return");
-    pool->running = false_alarms > 0 && false_alarms % 2 == 1;
-    pool->queued = false_alarms > 0 && false_alarms % 2 == 0;
-    false_alarms--;
-    return 0;
+    return pool.queued == 0 && pool.running == 0;
 }
 
-/* A waiter that can take the mutex, and finds the pool busy, goes back to sleep. */
-static bool wakes_for_good(const pthread_cond_t *cond)
+static void wait_for_pool(void *unused)
 {
-    guard_watch(false);
-    bool too_soon = !guard.held && pool->running > 0;
-    guard_watch(true);
-    return cond == &pool->idle && !too_soon;
-}
+    size_t spells_before = idle_spells;
 
-int pthread_cond_signal(pthread_cond_t *cond)
-{
-    sleepers -= wakes_for_good(cond) && sleepers > 0;
-    return 0;
-}
-
-int pthread_cond_broadcast(pthread_cond_t *cond)
-{
-    if (wakes_for_good(cond))
-        sleepers = 0;
-    return 0;
-}
-
-static void try_waiting(size_t queued, size_t running, int wakes_too_soon)
-{
-    given("wait_until_idle is called with %zu queued and %zu running%s", queued,
-          running,
-          wakes_too_soon ? ". The pool goes idle and signals, but a new task comes "
-                           "before the waiter has the mutex"
-                         : "");
-    pool->queued = queued;
-    pool->running = running;
-    false_alarms = wakes_too_soon;
-    guard_watch(true);
-    wait_until_idle(pool);
-    guard_watch(false);
-    expect_unlocked(&pool->lock);
-    expect(pool->queued + pool->running == 0,
+    (void)unused;
+    wait_until_idle(&pool);
+    explore_note("returns");
+    expect_unlocked();
+    expect(is_idle() || idle_spells > spells_before,
            "returned with %zu queued and %zu running" SHOULD "wait until both are 0",
-           pool->queued, pool->running);
-    expect(false_alarms < 0 || queued + running == 0,
-           "changed the counts itself" SHOULD "wait for the workers to change them");
+           pool.queued, pool.running);
+    still_waiting--;
+}
+
+static void expect_counts(size_t queued, size_t running)
+{
+    expect(pool.queued == queued && pool.running == running,
+           "left the counts at %zu queued and %zu running" SHOULD
+           "leave them at %zu and %zu",
+           pool.queued, pool.running, queued, running);
+}
+
+/* Ends every task, one at a time. The late one arrives before any of them, or last. */
+static void work(void)
+{
+    size_t queued = story->queued, running = story->running;
+    bool late = story->late_task;
+
+    while (queued + running > 0 || late) {
+        if (story->slow_tasks)
+            explore_settle();
+        await_unlocked();
+        expect_counts(queued, running);
+        if (late && (is_idle() || explore_choose(2))) {
+            explore_note("a task is queued");
+            idle_spells += is_idle();
+            pool.queued = ++queued;
+            late = false;
+        } else if (running == 0) {
+            explore_note("a task starts");
+            pool.queued = --queued;
+            pool.running = ++running;
+        } else {
+            explore_note("a task ends");
+            task_ended(&pool);
+            expect_unlocked();
+            expect_counts(queued, --running);
+        }
+    }
+}
+
+static bool all_have_returned(void *unused)
+{
+    (void)unused;
+    return still_waiting == 0;
+}
+
+static void play(void *unused)
+{
+    static const char *const names[MOST_WAITERS] = {"waiter 1", "waiter 2", "waiter 3"};
+
+    pool = (struct counted_pool){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
+                                 story->queued, story->running};
+    idle_spells = 0;
+    still_waiting = story->waiters;
+    for (size_t i = 0; i < story->waiters && i < MOST_WAITERS; i++)
+        explore_spawn(names[i], wait_for_pool, NULL);
+    work();
+    explore_until(all_have_returned, unused, PATIENCE_MS, "the waiters");
+    expect(still_waiting == 0,
+           "left %zu asleep beside an idle pool" SHOULD "let every waiter return",
+           still_waiting);
 }
 
 void check(void)
 {
-    pool = guard_new(sizeof *pool, "`queued` or `running`");
-    try_waiting(0, 0, 0);
-    try_waiting(0, 2, 0);
-    try_waiting(3, 0, 0);
-    try_waiting(0, 1, 3);
-
-    given("three threads are waiting, and the last two tasks end");
-    for (size_t left = pool->running = 2; left-- > 0;) {
-        sleepers = 3; /* any that were woken too soon have gone back to sleep */
-        guard_watch(true);
-        task_ended(pool);
-        guard_watch(false);
-        expect_unlocked(&pool->lock);
-        expect(pool->running == left, "left `running` at %zu" SHOULD "lower it to %zu",
-               pool->running, left);
+    for (story = stories; story < stories + sizeof stories / sizeof *stories; story++) {
+        given("the pool has %zu queued and %zu running, and %s", story->queued,
+              story->running, story->text);
+        try_schedules(play, NULL, &pool.lock);
     }
-    expect(sleepers == 0, "left %d of them asleep" SHOULD "wake all three", sleepers);
 }

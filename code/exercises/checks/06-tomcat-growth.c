@@ -1,4 +1,8 @@
-/* Sends one task down each path through execute, and watches the count. */
+/* Sends one task down each path through execute, and watches the count. Then does so
+ * again while a worker finishes another task.
+ *
+ * Scheduled: submitted
+ */
 #include "marker.h"
 
 enum {
@@ -9,66 +13,94 @@ static const struct path {
     const char *story;
     enum executor_status steps, result;
     bool forced, policy_asked;
-} paths[] =
-    {
-        {"the steps take the next", EXECUTOR_OK, EXECUTOR_OK, false, false},
-        {"force queues the next", EXECUTOR_FULL, EXECUTOR_OK, true, false},
-        {"no thread can be started for the next", EXECUTOR_NO_THREAD,
-         EXECUTOR_NO_THREAD, false, false},
-        {"abort refuses the next", EXECUTOR_FULL, EXECUTOR_FULL, false, true},
-        {"the next is discarded or runs on its caller", EXECUTOR_FULL, EXECUTOR_OK,
-         false, true},
-},
-  *path;
+} paths[] = {
+    {"the steps take the next", EXECUTOR_OK, EXECUTOR_OK, false, false},
+    {"force queues the next", EXECUTOR_FULL, EXECUTOR_OK, true, false},
+    {"no thread can be started for the next", EXECUTOR_NO_THREAD, EXECUTOR_NO_THREAD,
+     false, false},
+    {"abort refuses the next", EXECUTOR_FULL, EXECUTOR_FULL, false, true},
+    {"the next is discarded or runs on its caller", EXECUTOR_FULL, EXECUTOR_OK, false,
+     true},
+};
 
-static int offers, policy_calls, count_in_policy;
+static const struct path *path;
+static int others, offers, policy_calls;
+
+static void expect_count(const struct ported_pool *pool, int wanted, const char *when)
+{
+    int count = pool->submitted;
+    bool raced = others < OTHERS;
+
+    expect(count == wanted, "had a count of %d %s" SHOULD "have %d%s", count, when,
+           wanted,
+           raced ? ". Change it in one step, with ++ or --: the worker's change can "
+                   "come between a read and a write"
+                 : "");
+}
 
 enum executor_status try_steps(struct ported_pool *pool)
 {
-    int count = pool->submitted;
-
-    expect(count == OTHERS + 1,
-           "let offer see a count of %d" SHOULD "count the task before offering it",
-           count);
+    explore_point();
+    explore_note("try_steps");
+    expect_count(pool, others + 1, "while the task was being offered");
     offers++;
     return path->steps;
 }
 
 bool try_force(struct ported_pool *pool)
 {
-    (void)pool;
+    explore_note("try_force");
     expect(path->steps == EXECUTOR_FULL,
            "called try_force" SHOULD "force only when full");
+    expect_count(pool, others + 1, "while the task was being forced");
     return path->forced;
 }
 
 enum executor_status apply_policy(struct ported_pool *pool)
 {
+    explore_note("apply_policy");
+    if (path->policy_asked && path->result == EXECUTOR_OK)
+        expect_count(pool, others, "while the caller ran the task, on no worker");
     policy_calls++;
-    count_in_policy = pool->submitted;
     return path->result;
+}
+
+static void finish_a_task(void *arg)
+{
+    struct ported_pool *pool = arg;
+
+    others--;
+    explore_note("lowers the count to %d", --pool->submitted);
+}
+
+static void play(void *with_worker)
+{
+    static struct ported_pool pool;
+
+    pool.submitted = others = OTHERS;
+    offers = policy_calls = 0;
+    if (*(bool *)with_worker)
+        explore_spawn("worker", finish_a_task, &pool);
+    expect_status(ported_execute(&pool), path->result);
+    expect(offers == 1, "called try_steps %d times" SHOULD "call it once", offers);
+    expect(policy_calls == path->policy_asked,
+           "asked the policy %d times" SHOULD "ask it once, and only if force fails",
+           policy_calls);
+    expect_count(&pool, others + (path->steps == EXECUTOR_OK || path->forced),
+                 "at the end");
+}
+
+static void try_paths(bool with_worker)
+{
+    for (path = paths; path < paths + sizeof paths / sizeof *paths; path++) {
+        given("%d tasks are in the pool, and %s%s", OTHERS, path->story,
+              with_worker ? ". Meanwhile a worker finishes one" : "");
+        try_schedules(play, &with_worker, NULL);
+    }
 }
 
 void check(void)
 {
-    for (path = paths; path < paths + sizeof paths / sizeof *paths; path++) {
-        struct ported_pool pool = {OTHERS};
-        int wanted = OTHERS + (path->steps == EXECUTOR_OK || path->forced);
-
-        offers = policy_calls = 0;
-        given("%d tasks are in the pool, and %s", OTHERS, path->story);
-        expect_status(ported_execute(&pool), path->result);
-        expect(offers == 1, "called try_steps %d times" SHOULD "call it once", offers);
-        expect(policy_calls == path->policy_asked,
-               "asked the policy %d times" SHOULD
-               "ask it once, and only if force fails",
-               policy_calls);
-        int count = pool.submitted;
-        expect(count == wanted, "left the count at %d" SHOULD "leave it at %d", count,
-               wanted);
-    }
-    expect(count_in_policy == OTHERS,
-           "had a count of %d while the caller ran the task" SHOULD
-           "have %d by then, as no worker is involved",
-           count_in_policy, OTHERS);
+    try_paths(false);
+    try_paths(true);
 }

@@ -1,88 +1,117 @@
-/* Sends callers, one at a time, to a real pool that is full. */
+/* Callers reach the policy together, as they would from a pool that is full.
+ *
+ * Scheduled:
+ */
 #include "marker.h"
 
-static struct executor *pool;
+#include "explore/hooks.h"
+
+enum {
+    MOST_CALLERS = 3,
+    PATIENCE_MS = 100,
+};
+
+static const struct story {
+    const char *text;
+    unsigned places, callers;
+    bool shut_down, without_done;
+} stories[] = {
+    {"a caller arrives", 1, .callers = 1},
+    {"a caller arrives with a task that has no `done`", 1, 1, .without_done = true},
+    {"a caller arrives", 0, .callers = 1},
+    {"the pool has been shut down", 1, 1, .shut_down = true},
+    {"two callers arrive together", 1, .callers = 2},
+    {"three callers arrive together", 2, .callers = 3},
+};
 
 struct caller {
-    executor_done_fn *done;
-    enum executor_status status;
     int runs, dones;
-    struct gate finish;
 };
+
+static const struct story *story;
+static sem_t places;
+static unsigned running, refused;
+static bool may_finish;
+
+static bool is_set(void *flag)
+{
+    return *(bool *)flag;
+}
 
 static void run(void *arg)
 {
     struct caller *caller = arg;
 
-    caller->runs++;
-    gate_wait(&caller->finish);
+    explore_note("runs the task");
+    expect(!story->shut_down && running < story->places,
+           "ran the task" SHOULD "refuse it");
+    expect(caller->runs++ == 0, "ran the task twice" SHOULD "run it once");
+    running++;
+    explore_until(is_set, &may_finish, EXPLORE_FOREVER, "its task");
+    running--;
 }
 
 static void done(void *arg, enum executor_outcome outcome)
 {
     struct caller *caller = arg;
 
-    caller->dones += outcome == EXECUTOR_RAN && caller->runs > 0 ? 1 : 2;
+    expect(caller->runs > 0, "called `done` for a task that had not run" SHOULD
+                             "call it afterwards, and never for a refusal");
+    caller->dones += outcome == EXECUTOR_RAN ? 1 : 2;
 }
 
-static void submit(void *arg)
+static void arrive(void *unused)
 {
-    struct caller *caller = arg;
+    struct caller caller = {0};
+    struct executor_task task = {
+        .run = run, .arg = &caller, .done = story->without_done ? NULL : done};
+    enum executor_status why = story->shut_down ? EXECUTOR_SHUT_DOWN : EXECUTOR_FULL;
+    enum executor_status status = few_callers_run(task, why, &places);
 
-    caller->status = executor_submit(pool, run, caller, caller->done);
-}
-
-static void arrive(struct caller *caller, enum executor_status wanted)
-{
-    pthread_detach(stage_start_thread(submit, caller));
-    stage_settle();
-    expect(caller->runs == !wanted, "%s",
-           wanted ? "ran the task" SHOULD "refuse it"
-                  : "did not run the task" SHOULD "run it on the caller");
-    if (wanted) {
-        expect_status(caller->status, wanted);
-        expect(!caller->dones, "called `done`" SHOULD "call nothing when it refuses");
-    }
-}
-
-static void finish(struct caller *caller)
-{
-    gate_open(&caller->finish);
-    stage_settle();
-    expect_status(caller->status, EXECUTOR_OK);
-    expect(caller->runs == 1, "ran the task %d times" SHOULD "run it once",
-           caller->runs);
-    expect(caller->dones == (caller->done != NULL),
+    (void)unused;
+    explore_note("returns");
+    expect_status(status, caller.runs ? EXECUTOR_OK : why);
+    expect(caller.dones == (caller.runs && task.done),
            "did not report the task properly" SHOULD
            "call its `done` once, afterwards, with EXECUTOR_RAN");
+    refused += !caller.runs;
+}
+
+static bool all_are_decided(void *unused)
+{
+    (void)unused;
+    return running + refused == story->callers;
+}
+
+static void play(void *unused)
+{
+    static const char *const names[MOST_CALLERS] = {"caller 1", "caller 2", "caller 3"};
+    static const struct explore_site here = {.arguments = "places"};
+    int left;
+
+    running = refused = 0;
+    may_finish = false;
+    explore_sem_init(&here, &places, 0, story->places);
+    for (unsigned i = 0; i < story->callers && i < MOST_CALLERS; i++)
+        explore_spawn(names[i], arrive, NULL);
+    expect(explore_until(all_are_decided, unused, PATIENCE_MS, "the callers"),
+           "made a caller wait" SHOULD "run its task or refuse it, at once");
+    expect(story->shut_down || running == story->places,
+           "did not run the task, though a place was free" SHOULD
+           "run it on the caller");
+
+    may_finish = true;
+    explore_settle();
+    explore_sem_getvalue(&here, &places, &left);
+    expect(left == (int)story->places,
+           "left the semaphore at %d" SHOULD "give back just what it took, leaving %u",
+           left, story->places);
 }
 
 void check(void)
 {
-    static struct caller callers[] = {
-        {.done = done}, {.done = done}, {.done = done}, {.done = NULL}, {.done = done}};
-    static struct gate never;
-    static sem_t places;
-    struct executor_config config = jdk_pool(1, 1, 0);
-
-    sem_init(&places, 0, 2);
-    config.policy = EXECUTOR_CALLBACK;
-    config.on_reject = few_callers_run;
-    config.reject_data = &places;
-    pool = stage_create_pool(config);
-    must(executor_execute(pool, wait_at_gate, &never));
-
-    given("the pool is full, there are two places, and two callers arrive");
-    arrive(&callers[0], EXECUTOR_OK);
-    arrive(&callers[1], EXECUTOR_OK);
-    given("two callers hold the two places, and a third arrives");
-    arrive(&callers[2], EXECUTOR_FULL);
-    given("a task that was running on its caller ends");
-    finish(&callers[0]);
-    given("one of the two callers has finished, and a task with no `done` arrives");
-    arrive(&callers[3], EXECUTOR_OK);
-    finish(&callers[3]);
-    given("a place is free, but the pool has been shut down");
-    executor_shutdown(pool);
-    arrive(&callers[4], EXECUTOR_SHUT_DOWN);
+    for (story = stories; story < stories + sizeof stories / sizeof *stories; story++) {
+        given("the semaphore is at %u, and %s", story->places, story->text);
+        try_schedules(play, NULL, NULL);
+    }
 }

@@ -2,6 +2,9 @@
  * argv[1]. What the reader's code prints goes to descriptor 3, apart from cmocka's. */
 #include "marker.h"
 
+#include "scheduled.h"
+
+#include <ctype.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -10,7 +13,8 @@
 #include <cmocka.h>
 
 enum {
-    READERS_OUTPUT = 3
+    READERS_OUTPUT = 3,
+    MOST_ROWS = 40,
 };
 
 static FILE *report;
@@ -28,36 +32,40 @@ static void clear_report(void)
     assert_int_equal(ftruncate(fileno(report), 0), 0);
 }
 
-__attribute__((format(printf, 2, 0))) static void
-write_report(const char *label, const char *format, va_list arguments)
-{
-    fputs(label, report);
-    vfprintf(report, format, arguments);
-    fputs(".\n", report);
-    fflush(report);
-}
-
 void given(const char *format, ...)
 {
     va_list arguments;
 
     clear_report();
+    fputs("Case:   ", report);
     va_start(arguments, format);
-    write_report("Case:   ", format, arguments);
+    vfprintf(report, format, arguments);
     va_end(arguments);
+    fputs(".\n", report);
+    fflush(report);
+}
+
+static void give_up(void)
+{
+    fflush(report);
+    print_to(cmockas_output);
+    fail();
 }
 
 void expect(bool holds, const char *format, ...)
 {
+    char text[EXPLORE_TEXT];
     va_list arguments;
 
     if (holds)
         return;
     va_start(arguments, format);
-    write_report("Yours:  ", format, arguments);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    print_to(cmockas_output);
-    fail();
+    if (explore_running())
+        explore_fail("", "%s", text);
+    fprintf(report, "Yours:  %s.\n", text);
+    give_up();
 }
 
 static const char *status_name(enum executor_status status)
@@ -74,15 +82,70 @@ void expect_status(enum executor_status status, enum executor_status wanted)
            status_name(wanted));
 }
 
-bool is_locked(pthread_mutex_t *lock)
+static pthread_mutex_t *fields_lock;
+
+void try_schedules(void (*body)(void *), void *arg, pthread_mutex_t *lock)
 {
-    return pthread_mutex_trylock(lock) != 0 || pthread_mutex_unlock(lock) != 0;
+    struct explore_options options = {.body = body,
+                                      .arg = arg,
+                                      .exhaustive = 1500,
+                                      .preemptions = 2,
+                                      .random = 1000,
+                                      .seed = 1,
+                                      .most_steps = 500000,
+                                      .atomics = true};
+
+    fields_lock = lock;
+    print_to(cmockas_output);
+    struct explore_result result = explore(options);
+    print_to(READERS_OUTPUT);
+    if (result.verdict == EXPLORE_PASSED)
+        return;
+
+    if (result.verdict == EXPLORE_BROKEN_PROMISE)
+        fprintf(report, "Yours:  %s.\n", result.detail);
+    else
+        fprintf(report, "Yours:  %s\nShould: keep the rule that %c%s\n", result.detail,
+                tolower((unsigned char)result.promise[0]), result.promise + 1);
+    fputs("\nTime runs down the table, and the numbers are lines of your file.\n",
+          report);
+    explore_print_table(report, MOST_ROWS);
+    fflush(report);
+
+    /* Once more, so that the reader sees what they print in this schedule alone. */
+    options.replay = result.schedule;
+    explore(options);
+    give_up();
 }
 
-void expect_unlocked(pthread_mutex_t *lock)
+static bool is_unlocked(void *lock)
 {
-    expect(!is_locked(lock), "returned with the mutex locked" SHOULD
-                             "unlock it, or the next thread will wait for ever");
+    return explore_holder(lock) < 0;
+}
+
+void await_unlocked(void)
+{
+    explore_until(is_unlocked, fields_lock, EXPLORE_FOREVER, "the mutex");
+}
+
+void expect_unlocked(void)
+{
+    expect(explore_holder(fields_lock) != explore_self(),
+           "returned with the mutex locked" SHOULD
+           "unlock it, or the next thread will wait for ever");
+}
+
+void *use_shared(explore_at at, const volatile void *field)
+{
+    if (fields_lock && explore_holder(fields_lock) == explore_self())
+        return (void *)field; /* no other thread can get at it */
+    void *same = explore_atomic(at, "use", field);
+
+    expect(!fields_lock,
+           "used `%s` on line %d without holding the mutex" SHOULD
+           "lock it first, even to read: another thread may be writing",
+           at->arguments, at->line);
+    return same;
 }
 
 static void answer_is_right(void **state)

@@ -1,10 +1,11 @@
 /* What an exercise's check is written with. It stops at the first thing that is wrong.
- * Only the main thread may call these. */
+ * Only the main thread may call these, except inside try_schedules. */
 #ifndef EXERCISES_MARKER_H
 #define EXERCISES_MARKER_H
 
 #include "cli/settings.h"
 #include "exercises/tasks.h"
+#include "explore/explore.h"
 #include "must.h"
 #include "stage/trial.h"
 
@@ -21,8 +22,19 @@ void expect(bool holds, const char *format, ...) __attribute__((format(printf, 2
 
 void expect_status(enum executor_status status, enum executor_status wanted);
 
-/* The reader's code has not left this mutex locked. */
-void expect_unlocked(pthread_mutex_t *lock);
-bool is_locked(pthread_mutex_t *lock);
+/* The rest is for an answer that can race or hang. Its check's first comment has a line
+ * such as "Scheduled: queued running". The answer is then built with explore/calls.h,
+ * and each use of the named fields, if there are any, is a switch point. */
+
+/* Runs the case under many schedules. If one fails, ends the check with its table. The
+ * answer may use the named fields only while it holds `lock`, unless that is NULL. */
+void try_schedules(void (*body)(void *), void *arg, pthread_mutex_t *lock);
+
+/* Waits until nobody holds that lock. The check's thread may then change the fields,
+ * in one step and so in one row of the table. */
+void await_unlocked(void);
+
+/* The answer has not returned with that lock held. */
+void expect_unlocked(void);
 
 #endif

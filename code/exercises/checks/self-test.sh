@@ -1,5 +1,5 @@
 #!/bin/sh
-# Every solution passes, and every starter and wrong answer fails for its own reason.
+# Every right answer passes, and every starter and wrong answer fails for its own reason.
 # It works on copies, so what the reader has done to their files makes no difference.
 set -eu
 here=code/exercises
@@ -32,7 +32,7 @@ for starter in "$ANSWERS"/*.c; do
     grep -qxF "$(cksum <"$starter") $name" $here/starters.sum ||
         fail "the starter of $name has changed: run 'make starters'"
     grep -q 'YOUR TURN' "$starter" || fail "$name does not mark its gap"
-    grep -q "^$count.1@starter@" $here/checks/wrong.txt || fail "$name is not in wrong.txt"
+    grep -q "^$count.1@starter@" $here/checks/answers.txt || fail "$name is not in answers.txt"
 done
 
 while IFS=@ read -r exercise spoil words; do
@@ -41,8 +41,9 @@ while IFS=@ read -r exercise spoil words; do
         file=$ANSWERS/${solution##*/}
         if [ "$spoil" = starter ]; then rm "$file"; else sed "$spoil" "$solution" >"$file"; fi
     done
-    expect 1 "$words" one "$exercise"
-done <$here/checks/wrong.txt
+    if [ "$words" = 'is solved' ]; then verdict=0; else verdict=1; fi
+    expect $verdict "$words" one "$exercise"
+done <$here/checks/answers.txt
 
 expect 2 'Choose from 1.1' one ''
 expect 2 'There is no exercise 99.1' one 99.1

@@ -95,6 +95,9 @@ int explore_self(void);             /* main is 0; a number is never reused in a 
 bool explore_is_alive(int thread);  /* started, and not yet ended */
 size_t explore_threads_alive(void); /* of those that pthread_create started */
 
+/* The thread that holds a mutex, or -1. This is not a switch point. */
+int explore_holder(const void *mutex);
+
 /* Waits until holds(arg), which may only read. Gives up, returning false, once all the
  * threads have stood waiting for patience_ms. `what` follows "waits for" in a table. */
 #define EXPLORE_FOREVER INT64_MAX

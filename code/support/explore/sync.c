@@ -147,6 +147,13 @@ static bool is_unlocked(void *mutex)
     return !((struct object *)mutex)->owner;
 }
 
+int explore_holder(const void *mutex)
+{
+    const struct object *object = entry_for(mutex);
+
+    return object && object->owner ? object->owner->number : -1;
+}
+
 static void take(struct object *mutex)
 {
     mutex->owner = RUN.self;
