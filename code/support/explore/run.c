@@ -51,7 +51,7 @@ const char *site_place(struct explore_site site)
     static char place[80];
 
     if (!site.file)
-        return "its start";
+        return "its last row";
     const char *slash = strrchr(site.file, '/');
 
     snprintf(place, sizeof place, "%s:%d", slash ? slash + 1 : site.file, site.line);
