@@ -3,6 +3,7 @@
 #include "chapter.h"
 #include "cli/settings.h"
 #include "must.h"
+#include "sim/erlang.h"
 #include "sim/sim.h"
 #include "stage/trial.h"
 
@@ -75,25 +76,6 @@ static void count_threads(void)
                refused(usual), ms(usual.wait.p99), usual.total.peak_running,
                totals(bad_day(config)).total.peak_running);
     }
-}
-
-/* With no queue: the share of tasks that find every thread busy. */
-static double erlang_b(size_t threads, double load)
-{
-    double blocked = 1;
-
-    for (size_t n = 1; n <= threads; n++)
-        blocked = load * blocked / ((double)n + load * blocked);
-    return blocked;
-}
-
-/* With an unbounded queue and threads > load: the mean wait, in task lengths. */
-static double erlang_c_wait(size_t threads, double load)
-{
-    double blocked = erlang_b(threads, load);
-    double must_wait = blocked / (1 - load / (double)threads * (1 - blocked));
-
-    return must_wait / ((double)threads - load);
 }
 
 static void spare_threads(void)
@@ -271,54 +253,6 @@ static void storm_timeline(void)
     sim_result_free(&runs[1]);
 }
 
-static void try_out(const char *label, struct sim_config config)
-{
-    struct sim_result result = totals(config);
-
-    printf("%-17s %6.2f%%  %6.2f%%  %9.0f ms  %12" PRIu64 "\n", label, refused(result),
-           percent(result.total.late, result.total.arrived), ms(result.wait.max),
-           result.total.peak_running);
-}
-
-static const char try_out_columns[] =
-    "                     shed     late  longest wait  most running";
-
-static void size_short_tasks(void)
-{
-    struct sim_config config = service(20, 100, 300, 40);
-
-    config.task_dist = SIM_LOGNORMAL;
-    config.timeout = SIM_SECOND;
-    printf("\n== Sizing for short tasks\n%s\n%s\n", limits_phrase(&config.pool).text,
-           try_out_columns);
-    try_out("the peak", config);
-    try_out("a slow spell", bad_day(config));
-    config.pool.max_wait_ms = 250;
-    try_out("  max wait 250 ms", bad_day(config));
-    config.pool.max_wait_ms = EXECUTOR_FOREVER;
-    config.rate *= 2;
-    try_out("twice the peak", config);
-}
-
-static void size_streams(void)
-{
-    struct sim_config config = service(1, 0, 0.5, 300 * 1000);
-    size_t threads = 150;
-
-    while (erlang_b(threads, 150) > 0.001)
-        threads++;
-    config.task_dist = SIM_EXPONENTIAL;
-    config.duration = 24 * 3600 * SIM_SECOND;
-    printf("\n== Sizing for streams\nErlang B: %zu threads refuse under 0.1%%\n%s\n",
-           threads, try_out_columns);
-    config.pool = jdk_pool(8, 150, 0);
-    try_out("max 150", config);
-    config.pool = jdk_pool(8, 200, 0);
-    try_out("max 200", config);
-    config.rate *= 2;
-    try_out("twice the peak", config);
-}
-
 /* On real threads: four reports that do not finish, and then one look-up. */
 static void reports_then_look_up(const char *label, struct trial *reports,
                                  struct trial *look_ups)
@@ -369,8 +303,6 @@ int main(void)
     storms();
     storm_timeline();
 
-    size_short_tasks();
-    size_streams();
     share_a_pool();
     return 0;
 }

@@ -11,7 +11,8 @@ enum {
     MOST_QUEUE = 5000,
     PEAK_TASKS = 40000, /* for each seed, after the warm-up */
     OVERLOAD_TASKS = 8000,
-    MOST_STEPS = 6, /* from the fewest threads worth trying to the most */
+    MOST_SEARCH_TASKS = 3000000, /* after which no further pool is tried */
+    MOST_STEPS = 6,              /* from the fewest threads worth trying to the most */
     FIRST_SEED = 1001,
 };
 
@@ -29,6 +30,7 @@ struct search {
     double allowance;       /* the share of tasks that the pool itself may fail */
     int64_t slack;          /* what the time-out leaves after a slow task */
     double of_interest;     /* a pool that costs more need not be run to the end */
+    double tasks_run;
     const char *problem;
 };
 
@@ -51,6 +53,11 @@ static double load_of(const struct sim_config *service)
 static bool has_giants(const struct sim_config *service)
 {
     return service->task_dist == SIM_LOGNORMAL && service->task_sigma > 1.6;
+}
+
+static size_t scale_of(const struct sim_config *service)
+{
+    return 1 + (size_t)(load_of(service) * (has_giants(service) ? 3 : 1) / MOST_LOAD);
 }
 
 /* One part in `scale`, with connections that are just as busy. Chance upsets a small
@@ -98,6 +105,7 @@ static double run_day(struct search *search, struct candidate pool, enum sizing_
     struct sim_counts steady = result.steady;
     double all = (double)steady.arrived;
     sim_result_free(&result);
+    search->tasks_run += tasks;
     if (result.problem) {
         search->problem = result.problem;
         return 1;
@@ -178,7 +186,9 @@ static struct candidate with_fewer_threads(struct search *search, struct candida
                                            size_t fewest)
 {
     search->of_interest = good;
-    for (int halvings = 0; halvings < 3 && fewest < pool.threads; halvings++) {
+    for (int halvings = 0;
+         halvings < 3 && fewest < pool.threads && search->tasks_run < MOST_SEARCH_TASKS;
+         halvings++) {
         struct candidate fewer =
             try_pool(search, (fewest + pool.threads) / 2, pool.wait_share, false);
 
@@ -222,6 +232,8 @@ static struct candidate find_pool(struct search *search, size_t fewest, size_t m
             best = pool;
         if (best.cost <= passable)
             search->of_interest = good;
+        if (search->part.connections && search->tasks_run > MOST_SEARCH_TASKS)
+            break;
         if (threads == most && pool.wait_share == 0)
             break; /* the caller allows no longer a wait */
         longer += threads == most;
@@ -244,7 +256,7 @@ static void try_bad_days(struct search *search, struct candidate pool,
 
 static void choose_pool(const struct sim_config *service, struct sizing *sizing)
 {
-    size_t scale = 1 + (size_t)(sizing->load / MOST_LOAD);
+    size_t scale = scale_of(service);
     bool giants = has_giants(service);
     struct search search = {
         .part = part_of(*service, scale),
@@ -337,7 +349,7 @@ struct sizing sizing_of(const struct sim_config *service)
             round_up(sim_length_exceeded_by(service, SIZING_GOAL / 4) / 4 * 5);
     if (sizing.obstacles & (SIZING_DATABASE_OVERLOADED | SIZING_DATABASE_TOO_BUSY) &&
         sizing.load < SIM_MOST_THREADS) {
-        size_t scale = 1 + (size_t)(sizing.load / MOST_LOAD);
+        size_t scale = scale_of(service);
         double left =
             sizing.timeout_needed ? SIZING_GOAL : SIZING_GOAL - sizing.too_long;
 

@@ -68,18 +68,6 @@ TEST(a_retry_storm_ends_only_if_the_wait_fits_the_time_out)
     assert_true(cell(table, "150 ms", 2) > 90);
 }
 
-TEST(the_worked_sizes_hold_at_the_peak)
-{
-    const char *tasks = experiment("Sizing for short tasks");
-    const char *streams = experiment("Sizing for streams");
-
-    assert_true(cell(tasks, "the peak", 1) < 0.1);
-    assert_true(cell(tasks, "a slow spell", 3) > 1000);
-    assert_true(cell(tasks, "max wait 250 ms", 3) <= 250);
-    assert_true(cell(streams, "max 150", 1) > 5);
-    assert_true(cell(streams, "max 200", 1) < 0.1);
-}
-
 int main(void)
 {
     const struct CMUnitTest chapter_13[] = {
@@ -87,7 +75,6 @@ int main(void)
         WATCHED(the_formulas_agree_with_the_simulation),
         WATCHED(a_backlog_outlasts_the_load_and_goes_stale),
         WATCHED(a_retry_storm_ends_only_if_the_wait_fits_the_time_out),
-        WATCHED(the_worked_sizes_hold_at_the_peak),
     };
     return cmocka_run_group_tests(chapter_13, NULL, NULL);
 }

@@ -23,6 +23,11 @@ final class Claims {
         JdkClaims.checkAll();
         SpringClaims.checkAll(Path.of(args[0]));
         TomcatClaims.checkAll(args[1]);
+        HikariClaims.checkAll();
+        report();
+    }
+
+    static void report() {
         System.out.printf("java claims: %d passed, %d failed%n", passed, failed);
         System.exit(failed == 0 ? 0 : 1);
     }

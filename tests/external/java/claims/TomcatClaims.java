@@ -14,13 +14,14 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.apache.catalina.Context;
 import org.apache.catalina.LifecycleException;
+import org.apache.catalina.connector.Connector;
 import org.apache.catalina.startup.Tomcat;
 import org.apache.catalina.valves.SemaphoreValve;
 import org.apache.tomcat.util.descriptor.web.FilterDef;
 import org.apache.tomcat.util.descriptor.web.FilterMap;
 import org.apache.tomcat.util.threads.ThreadPoolExecutor;
 
-/** Chapter 11's ways to refuse, in an embedded Tomcat whose one servlet blocks. */
+/** Chapters 11 and 15, in an embedded Tomcat whose one servlet blocks. */
 final class TomcatClaims implements AutoCloseable {
     private static final Logger LOG = Logger.getLogger("org.apache");
     private static final String HOST = "127.0.0.1";
@@ -41,6 +42,50 @@ final class TomcatClaims implements AutoCloseable {
             int unset = new SemaphoreValve().getHighConcurrencyStatus();
             Claims.expect("200", refusalByValve(folder, unset));
         });
+        Claims.check("15: a probe queues behind a full pool, unless it has a port of its own", () -> {
+            try (var server = new TomcatClaims(folder)) {
+                var management = new Connector();
+                management.setPort(0);
+                management.setProperty("address", HOST);
+                server.tomcat.getService().addConnector(management);
+                server.addFilter("health", "/health", (request, response, chain) -> {});
+                server.tomcat.start();
+                server.occupy(200);
+                server.get("/health");
+                Claims.await(() -> server.queueLength() == 1);
+                Claims.expect("200", status(server.get(management, "/health")));
+            }
+        });
+    }
+
+    /** These need JDK 21 or later. */
+    static void checkVirtualThreads(String folder) throws InterruptedException {
+        LOG.setLevel(Level.OFF);
+        Claims.check("15: on virtual threads, maxThreads limits nothing", () -> {
+            try (var server = new TomcatClaims(folder)) {
+                server.tomcat.getConnector().setProperty("useVirtualThreads", "true");
+                server.tomcat.getConnector().setProperty("maxThreads", "20");
+                server.tomcat.start();
+                server.occupy(250);
+                Claims.expect(250, server.servlet.threadNames.size());
+            }
+        });
+        Claims.check("15: chapter 11's filter still refuses on virtual threads", () -> {
+            try (var server = new TomcatClaims(folder)) {
+                server.tomcat.getConnector().setProperty("useVirtualThreads", "true");
+                server.addFilter("overload", "/*", new OverloadFilter());
+                server.tomcat.start();
+                server.occupy(150);
+                Claims.expect("503", status(server.get("/")));
+            }
+        });
+    }
+
+    private void occupy(int requests) throws IOException, InterruptedException {
+        for (int i = 0; i < requests; i++) {
+            get("/");
+            servlet.awaitArrivals(1);
+        }
     }
 
     /** Fills the filter's 150 places. Then 160 more arrive before a spare thread can say no. */
@@ -54,10 +99,7 @@ final class TomcatClaims implements AutoCloseable {
             server.addFilter("overload", "/*", new OverloadFilter());
             server.tomcat.getConnector().setProperty("maxQueueSize", Integer.toString(queue));
             server.tomcat.start();
-            for (int i = 0; i < 150; i++) {
-                server.get("/");
-                server.servlet.awaitArrivals(1);
-            }
+            server.occupy(150);
             List<Socket> late = new ArrayList<>();
             for (int i = 0; i < 50; i++) {
                 late.add(server.get("/late"));
@@ -125,7 +167,11 @@ final class TomcatClaims implements AutoCloseable {
 
     /** A bare socket, because an HTTP client would retry a closed connection and hide it. */
     private Socket get(String path) throws IOException {
-        var client = new Socket(HOST, tomcat.getConnector().getLocalPort());
+        return get(tomcat.getConnector(), path);
+    }
+
+    private Socket get(Connector connector, String path) throws IOException {
+        var client = new Socket(HOST, connector.getLocalPort());
         clients.add(client);
         client.getOutputStream()
                 .write(("GET " + path + " HTTP/1.0\r\n\r\n").getBytes(StandardCharsets.US_ASCII));
