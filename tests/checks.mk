@@ -96,9 +96,10 @@ JAVA_SEED = $(or $(SEED),1)
 SCENARIOS ?= 500
 
 JAVA_LIB ?= /usr/share/java
+NEW_JDK ?= .tools/jdk
 JAVAC = javac -Xlint:all,-serial,-path -Werror
 JAVA = java -XX:+UseSerialGC -XX:TieredStopAtLevel=1
-CLAIM_JARS = $(shell printf '$(JAVA_LIB)/%s.jar:' commons-logging slf4j-api slf4j-jdk14 \
+CLAIM_JARS = $(shell printf '$(JAVA_LIB)/%s.jar:' HikariCP commons-logging slf4j-api slf4j-jdk14 \
 	$(addprefix spring3-,core beans context) $(addprefix tomcat10-,catalina coyote api \
 	util util-scan juli jni servlet-api annotations-api jaspic-api))$(BUILD)/java-claims
 
@@ -106,9 +107,14 @@ check-java: check-java-claims $(BUILD)/java/Compare.class $(BUILD)/bin/poollab #
 	@$(JAVA) -cp $(BUILD)/java:$(TOMCAT_JARS) \
 		Compare $(BUILD)/bin/poollab tests/scenarios $(JAVA_SEED) $(SCENARIOS)
 
-.PHONY: check-java-claims java-output
+.PHONY: check-java-claims java-output real-pool
 check-java-claims: $(BUILD)/java-claims/Claims.class
 	@$(JAVA) -cp $(CLAIM_JARS) Claims output/measured $(BUILD)/java-claims/tomcat
+	@$(call need,$(NEW_JDK)/bin/java,setup-dev)
+	@$(NEW_JDK)/bin/$(JAVA) -cp $(CLAIM_JARS) VirtualClaims $(BUILD)/java-claims/tomcat
+
+real-pool: $(BUILD)/java-claims/Claims.class $(BUILD)/bin/poollab ## time a real JDK pool against the simulator, for appendix F
+	@$(JAVA) -cp $(CLAIM_JARS) RealPool $(BUILD)/bin/poollab >output/measured/real-pool.txt
 
 java-output: $(BUILD)/java-claims/Claims.class ## record chapter 3's thread dump and rejection afresh
 	@$(JAVA) -cp $(CLAIM_JARS) StalledMail output/measured

@@ -77,4 +77,7 @@ bool worth_running(int64_t waited_ms, int64_t task_ms, int64_t timeout_ms);
 /* 14.1 */
 bool should_wake(int waiting, int asleep, int waking);
 
+/* 15.1 */
+int connections_needed(int tasks, int each);
+
 #endif

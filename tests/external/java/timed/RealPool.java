@@ -9,6 +9,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.DoubleAdder;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
@@ -38,6 +39,17 @@ final class RealPool {
             new Load(600, 15, 200, 8, 12, 24, 30, 3, 60),
             new Load(90, 300, 1500, 20, 300, 60, 20, 1, 120));
 
+    /** A sleep overruns, by a millisecond on a busy machine. The next is that much shorter. */
+    private static final class Work {
+        private final DoubleAdder overrun = new DoubleAdder();
+
+        void take(double ms) {
+            double end = now() + ms - overrun.sumThenReset();
+            sleepUntil(end);
+            overrun.add(now() - end);
+        }
+    }
+
     /** The argument is the path of poollab. */
     public static void main(String[] args) throws Exception {
         var runs = new ArrayList<FutureTask<Double>>();
@@ -65,6 +77,7 @@ final class RealPool {
         var pool = new ThreadPoolExecutor(load.threads, load.threads, 0, TimeUnit.SECONDS,
                 new LinkedBlockingQueue<>(load.queue), (task, full) -> refused.increment());
         var database = new Semaphore(load.connections, true);
+        Work query = new Work(), rest = new Work();
         var random = new Random(1);
         double sigma = Math.log((double) load.p99 / load.p50) / 2.3263;
         double heldShare = load.hold / (load.p50 * Math.exp(sigma * sigma / 2));
@@ -78,9 +91,9 @@ final class RealPool {
             pool.execute(() -> {
                 database.acquireUninterruptibly();
                 boolean slow = now() - start >= 10_000 && now() - start < 20_000;
-                sleepUntil(now() + length * heldShare * (slow ? load.slowFactor : 1));
+                query.take(length * heldShare * (slow ? load.slowFactor : 1));
                 database.release();
-                sleepUntil(now() + length * (1 - heldShare));
+                rest.take(length * (1 - heldShare));
             });
         }
         pool.shutdown();
