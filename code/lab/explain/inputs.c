@@ -56,6 +56,22 @@ static struct contents read_bytes(const struct input *input)
     return contents;
 }
 
+/* A paste from a web page has these in place of spaces. */
+static void replace_no_break_spaces(char *text)
+{
+    char *to = strstr(text, "\xC2\xA0");
+
+    if (!to)
+        return;
+    for (const char *from = to; *from; from++) {
+        bool is_space = starts_with(from, "\xC2\xA0");
+
+        *to++ = (char)(is_space ? ' ' : *from);
+        from += is_space;
+    }
+    *to = '\0';
+}
+
 /* With no byte-order mark or zero bytes, and with one kind of line ending. */
 static struct contents read_text(const struct input *input)
 {
@@ -80,7 +96,9 @@ static struct contents read_text(const struct input *input)
             *to++ = from[-1] ? '\n' : ' ';
     }
     *to = '\0';
-    contents.length = (size_t)(to - contents.text);
+    if (input->format == EVIDENCE || input->format == JAVA)
+        replace_no_break_spaces(contents.text);
+    contents.length = strlen(contents.text);
     return contents;
 }
 
@@ -131,10 +149,23 @@ static void read_build_file(struct application *app, const char *path, const cha
         "See that server's manual: its rules are not Tomcat's.");
 }
 
+/* Among several files, one that told nothing must not pass for a healthy one. */
+static void note_if_unrecognised(struct report *report, const struct input *input,
+                                 bool recognised_before)
+{
+    if (!report->recognised && input->is_named)
+        assume(report, formatted("%s has nothing about a pool: none was recognised.",
+                                 input->path));
+    report->recognised |= recognised_before;
+}
+
 static void read_input(struct application *app, const struct input *input)
 {
     struct contents contents = read_text(input);
     const struct document *before = app->last_document;
+    bool recognised = app->report->recognised;
+
+    app->report->recognised = input->format <= DOTENV && recognised;
 
     if (input->format == YAML) {
         read_yaml(app, input, contents.text, contents.length);
@@ -157,6 +188,8 @@ static void read_input(struct application *app, const struct input *input)
     }
     if (input->format <= DOTENV)
         classify_settings(app, input, before ? before->next : app->documents);
+    else
+        note_if_unrecognised(app->report, input, recognised);
     free(contents.buffer);
     arena_free(&per_file);
 }
@@ -202,8 +235,11 @@ void read_all_evidence(struct project *project)
     for (const struct input *input = project->evidence.inputs; input;
          input = input->next) {
         struct contents contents = read_text(input);
+        bool recognised = project->report->recognised;
 
+        project->report->recognised = false;
         read_evidence(evidence, input->path, contents.text);
+        note_if_unrecognised(project->report, input, recognised);
         free(contents.buffer);
         arena_free(&per_file);
     }

@@ -1,4 +1,5 @@
 #include "project.h"
+#include "settings/document.h"
 #include "strutil.h"
 
 #include <dirent.h>
@@ -23,16 +24,14 @@ struct project *project_create(void)
 enum format format_of(const char *name)
 {
     static const char *const endings[] = {
-        [YAML] = "yml yaml YML YAML",
-        [PROPERTIES] = "properties",
-        [DOTENV] = "env",
-        [XML] = "xml XML",
-        [JAVA] = "java",
-        [OTHER_LANGUAGE] = "kt groovy scala",
+        [YAML] = "yml yaml", [PROPERTIES] = "properties",
+        [DOTENV] = "env",    [XML] = "xml",
+        [JAVA] = "java",     [OTHER_LANGUAGE] = "kt groovy scala",
     };
 
     for (enum format format = YAML; format <= OTHER_LANGUAGE; format++)
-        if (strchr(name, '.') && is_one_of(last_part(name, '.'), endings[format]))
+        if (strchr(name, '.') &&
+            is_one_of(relaxed(last_part(name, '.')), endings[format]))
             return format;
     return starts_with(name, ".env.") ? DOTENV : EVIDENCE;
 }

@@ -5,8 +5,8 @@
 #include <executor.h>
 
 struct service_pool {
-    const char *name; /* safe to print */
-    struct executor_config config;
+    const char *name;              /* safe to print */
+    struct executor_config config; /* a handler of the user's own counts as abort */
     bool virtual_threads;
     size_t connections; /* the database pool's size; 0 if none, several or unknown */
 };

@@ -3,11 +3,8 @@
 #include "messages.h"
 #include "observed.h"
 
-#include <stdlib.h>
-
 enum {
-    MANY_POOLS = 50,         /* alive at once, with the same kind of name */
-    HIGH_POOL_NUMBER = 1000, /* in pool-N-thread-M */
+    MANY_POOLS = 50, /* alive at once, with the same kind of name */
 };
 
 struct tally {
@@ -43,16 +40,6 @@ struct census *census_create(void)
     census->by_name.arena = &per_file;
     census->end = &census->groups;
     return census;
-}
-
-/* The N of pool-N-thread, or 0. */
-static long pool_number(const char *name)
-{
-    char *end;
-    long number =
-        starts_with(name, "pool-") ? strtol(name + strlen("pool-"), &end, 10) : 0;
-
-    return number > 0 && equals(end, "-thread") ? number : 0;
 }
 
 static size_t waiting(const struct tally *tally)
@@ -114,6 +101,11 @@ void census_count(struct census *census, const struct thread *thread)
     if (group->now.doing[activity]++ == 0)
         group->now.first[activity] = thread->place;
     group->is_pool |= thread->stack.is_worker || thread->is_virtual || number;
+
+    /* A pasted stack is often cut off above the pool's own frames. */
+    group->is_pool |=
+        !equals(group->name, thread->name) && !equals(group->name, "Thread") &&
+        waiting(&group->now) > (activity == ON_LOCK || activity == ON_SOCKET);
     group->is_tomcat |= thread->stack.is_tomcat || (starts_with(group->name, "http") &&
                                                     ends_with(group->name, "-exec"));
     group->is_scheduler |= thread->stack.is_scheduler;

@@ -8,8 +8,8 @@ struct dump {
     struct census *census;
     struct map ids; /* of the threads in this dump */
     struct thread thread;
-    bool in_thread, in_json;
-    const char *json_id, *json_class, *json_method;
+    bool in_thread, in_json, json_blocked;
+    const char *json_id, *json_name, *json_class, *json_method;
 };
 
 struct dump *dump_create(void)
@@ -155,19 +155,28 @@ bool dump_read_member(struct evidence *evidence, const char *key, const char *va
     struct dump *dump = evidence->dump;
     bool in_thread = dump->in_thread && dump->in_json;
 
-    if (equals(key, "stack") && in_thread && dump->thread.lists_virtual) {
+    if (equals(key, "stack") && !strchr(value, '\n') && ends_with(value, ")") &&
+        (dump->json_name || in_thread)) {
+        if (dump->json_name)
+            start_thread(evidence, dump->json_name, dump->json_id, true);
+        dump->json_name = dump->json_id = NULL;
+        dump->thread.lists_virtual = true;
+        dump->thread.stack.is_blocked |= dump->json_blocked;
+        dump->json_blocked = false;
         add_frame(dump, value);
         dump->thread.is_virtual |=
             strstr(value, "java.lang.VirtualThread.run(") != NULL;
     } else if (equals(key, "tid")) {
         dump->json_id = value;
-    } else if ((equals(key, "name") && dump->json_id) || equals(key, "threadName")) {
-        if (dump->in_thread && !dump->in_json)
-            return true; /* the logger's own thread, round a dump in text */
-        start_thread(evidence, value, *key == 'n' ? dump->json_id : NULL, true);
-        dump->thread.lists_virtual = *key == 'n';
-        dump->json_id = NULL;
-    } else if (in_thread && is_one_of(key, "state threadState")) {
+    } else if (equals(key, "name")) {
+        dump->json_name = value;
+    } else if (equals(key, "state")) {
+        dump->json_blocked = equals(value, "BLOCKED");
+    } else if (equals(key, "threadName")) {
+        /* Round a dump in text, this is only the logger's own thread. */
+        if (!dump->in_thread || dump->in_json)
+            start_thread(evidence, value, NULL, true);
+    } else if (in_thread && equals(key, "threadState")) {
         dump->thread.stack.is_blocked = equals(value, "BLOCKED");
     } else if (in_thread && equals(key, "className")) {
         dump->json_class = value;

@@ -29,7 +29,7 @@ struct messages {
     struct map by_name;
     struct logged_pool *pools, **end;
     const char *recent[FOLDED_LINES];
-    struct place spring_full, spring_closed, no_threads;
+    struct place spring_full, spring_closed, no_threads, many_pools;
 };
 
 struct messages *messages_create(void)
@@ -40,6 +40,15 @@ struct messages *messages_create(void)
     messages->end = &messages->pools;
     messages->recent[0] = messages->recent[1] = "";
     return messages;
+}
+
+long pool_number(const char *name)
+{
+    char *end;
+    long number =
+        starts_with(name, "pool-") ? strtol(name + strlen("pool-"), &end, 10) : 0;
+
+    return number > 0 && starts_with(end, "-thread") ? number : 0;
 }
 
 static struct logged_pool *logged(struct messages *messages, const char *kind,
@@ -171,8 +180,8 @@ void messages_read_line(struct evidence *evidence, const char *line)
     else if ((found = strstr(line, "Connection is not available, request timed out")) !=
              NULL)
         read_hikari(evidence, line, found, true);
-    else if ((found = strstr(line, "tats (total=")) != NULL)
-        read_hikari(evidence, line, found, false);
+    else if ((found = strstr(line, " (total=")) != NULL && strstr(found, ", idle="))
+        read_hikari(evidence, line, found, strstr(line, "Timeout failure") != NULL);
     else if (strstr(line, "in active state did not accept task"))
         messages->spring_full = evidence->place;
     else if (strstr(line, "in shutdown state did not accept task"))
@@ -180,6 +189,9 @@ void messages_read_line(struct evidence *evidence, const char *line)
     else if ((found = strstr(line, "nable to create n")) != NULL &&
              strstr(found, "native thread"))
         messages->no_threads = evidence->place;
+    if ((found = strstr(line, "pool-")) != NULL &&
+        pool_number(found) >= HIGH_POOL_NUMBER)
+        messages->many_pools = evidence->place;
     messages->recent[1] = messages->recent[0];
     messages->recent[0] = line;
 }
@@ -286,6 +298,12 @@ void messages_finish(struct evidence *evidence)
         finding_add(evidence->report, POOL_FULL, NULL, messages->spring_full,
                     "A pool was open and full.",
                     "Give the \"Caused by\" line too: it has the pool's limits.");
+    if (messages->many_pools.file && !messages->no_threads.file)
+        finding_add(evidence->report, POOL_LEAK, NULL, messages->many_pools,
+                    "The number in this thread's name counts the pools that the JVM "
+                    "has made. So many suggests one for each call.",
+                    "Make the pool once and share it. A thread dump will show whether "
+                    "the old ones are closed.");
     if (messages->no_threads.file)
         finding_add(evidence->report, POOL_LEAK, NULL, messages->no_threads,
                     "The JVM could not start a thread. The usual causes are pools that "

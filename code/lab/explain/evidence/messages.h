@@ -8,6 +8,13 @@
     "Find what holds the connections: a slow query, a long transaction or a leak. "    \
     "More threads will not help."
 
+enum {
+    HIGH_POOL_NUMBER = 1000 /* no program needs so many pools */
+};
+
+/* The N of a name that starts pool-N-thread, as the JDK's threads do, or 0. */
+long pool_number(const char *name);
+
 struct messages *messages_create(void);
 
 /* The line must last until the next has been read. */

@@ -62,6 +62,7 @@ static void read_annotation(struct application *app, const char *path,
             annotated->prefix = "";
     }
     annotated->is_conditional |= starts_with(name->text, "Conditional");
+    annotated->imports_executors |= token_is(name, "EnableWebSocketMessageBroker");
     annotated->is_boot_application |= token_is(name, "SpringBootApplication");
 }
 

@@ -10,7 +10,7 @@ struct annotated {
     struct token *body;      /* the '{' of a class or method, or NULL */
     const char *name, *type; /* a method's, and the class that it returns */
     const char *prefix;      /* of @ConfigurationProperties */
-    bool is_bean, is_candidate, is_boot_application;
+    bool is_bean, is_candidate, is_boot_application, imports_executors;
     bool is_conditional; /* whether it is loaded cannot be told */
     bool is_inactive;    /* its @Profile is not */
 };

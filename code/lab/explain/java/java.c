@@ -16,6 +16,7 @@ struct java_file {
     struct annotated bean;         /* the last @Bean method */
     struct token *conditional_end; /* of a class or method that may not be loaded */
     struct token *subclass;        /* the last name after `extends` */
+    struct place foreign_setter;   /* the first call that sizes an unknown pool */
     bool has_executor_customizer;
 };
 
@@ -104,6 +105,17 @@ static void not_modelled(struct java_file *file, const struct token *token)
         "Look for its threads in a thread dump.");
 }
 
+static void set_policy(struct pool *pool, struct token *first)
+{
+    struct token *made = first ? follow_variable(first) : NULL;
+
+    if (!made || !token_is(made, "new"))
+        return;
+    for (made++; token_is(made + 1, "."); made += 2)
+        continue;
+    bean_set(pool, "handler", (struct value){.text = made->text});
+}
+
 /* Applies a call such as setCorePoolSize(4), or a builder's corePoolSize(4). */
 static void call_setter(struct java_file *file, struct pool *pool, struct token *name,
                         bool is_certain)
@@ -113,6 +125,8 @@ static void call_setter(struct java_file *file, struct pool *pool, struct token 
 
     if (!first || !*property)
         return;
+    if (is_certain && equals(property, "RejectedExecutionHandler"))
+        set_policy(pool, first);
 
     struct value value = value_of(file, first, formatted("%.100s", name->text));
     if (!is_certain)
@@ -146,6 +160,7 @@ static void read_constructor(struct java_file *file, struct token *start,
         value_of(file, is_plain ? argument(arguments, 0) : NULL, "");
     capacity.place = place_of(file, made);
     bean_set_queue(pool, is_plain ? class->text : "", capacity);
+    set_policy(pool, argument(open, argument(open, 6) ? 6 : 5));
     add(file, pool, start);
 }
 
@@ -286,8 +301,30 @@ static bool always_follows(const struct variable *variable, const struct token *
 {
     const struct token *first = token_is(name - 1, ".") ? name - 2 : name;
 
-    return name->enclosing == variable->created->enclosing &&
-           strchr(";{}", *first[-1].text);
+    const struct token *block = name->enclosing, *home = variable->created->enclosing;
+
+    /* Spring's executor does nothing until some method has set it up. */
+    bool sets_up_field = home && home->opens_class && block &&
+                         block->enclosing == home &&
+                         variable->pool->type != JDK_EXECUTOR &&
+                         (!variable->set_in || variable->set_in == block);
+
+    return (block == home || sets_up_field) && strchr(";{}", *first[-1].text);
+}
+
+/* Whether it is an argument of a call that may go on setting it up. */
+static bool is_handed_over(const struct variable *variable, const struct token *name)
+{
+    const struct pool *pool = variable->pool;
+    const struct token *open = name->enclosing;
+
+    if (!open || !token_is(open, "(") || !strchr("(,", *name[-1].text) ||
+        !strchr(",)", *name[1].text) || open[-1].type != TOKEN_NAME ||
+        token_is(open - 2, "new") || pool->type == JDK_EXECUTOR ||
+        ends_with(open[-1].text, "Async") || starts_with(open[-1].text, "set"))
+        return false;
+    return open->enclosing == variable->created->enclosing ||
+           (!pool->core.place.file && !pool->max.place.file && !pool->queue.place.file);
 }
 
 /* A use of a variable that holds a pool. */
@@ -299,15 +336,13 @@ static void read_use(struct java_file *file, struct token *name)
 
     if (token_is(name + 1, ".") && starts_with(name[2].text, "set")) {
         call_setter(file, pool, name + 2, always_follows(variable, name));
+        if (!variable->set_in)
+            variable->set_in = open;
     } else if (token_is(name + 1, "::") && is_one_of(name[2].text, SIZE_SETTERS)) {
         bean_set(pool, name[2].text + 3,
                  (struct value){"it", place_of(file, name),
                                 .unknown = "other code sets it"});
-    } else if (open && token_is(open, "(") && strchr("(,", *name[-1].text) &&
-               strchr(",)", *name[1].text) && open[-1].type == TOKEN_NAME &&
-               !token_is(open - 2, "new") && pool->type != JDK_EXECUTOR &&
-               !pool->core.place.file && !pool->max.place.file &&
-               !pool->queue.place.file) {
+    } else if (is_handed_over(variable, name)) {
         pool_forget_defaults(pool, place_of(file, name), "this call may set it");
     }
 }
@@ -321,10 +356,19 @@ static void read_foreign_setter(struct java_file *file, const struct token *name
                        "setMaxThreads setMinSpareThreads setMaxQueueSize") &&
              strstr(file->text, "Tomcat"))
         file->app->tomcat_customizer = place_of(file, name);
-    else if (is_one_of(name->text, SIZE_SETTERS))
-        finding_add(file->app->report, UNKNOWN_VALUE, NULL, place_of(file, name),
-                    formatted("%s sizes a pool that is made elsewhere.", name->text),
-                    "If that pool is in the table, this call overrides it.");
+    else if (is_one_of(name->text, SIZE_SETTERS) && !file->foreign_setter.file)
+        file->foreign_setter = place_of(file, name);
+}
+
+/* It may be setting a pool that a helper method in this file returned. */
+static void report_foreign_setter(struct java_file *file, struct pool *first)
+{
+    for (struct pool *pool = first; pool; pool = pool->next)
+        if (pool->type == SPRING_EXECUTOR)
+            pool_forget_defaults(pool, file->foreign_setter, "this call may set it");
+    finding_add(file->app->report, UNKNOWN_VALUE, NULL, file->foreign_setter,
+                "This sizes a pool that is made elsewhere.",
+                "If that pool is in the table, this call overrides it.");
 }
 
 static void note_bean(struct java_file *file, struct token *at)
@@ -353,6 +397,8 @@ static struct token *read_annotated(struct java_file *file, struct token *at)
 
     if (annotated.is_boot_application && !file->app->boot.file)
         file->app->boot = place_of(file, at);
+    if (annotated.imports_executors)
+        file->app->possible_executor_bean = place_of(file, at);
     if (annotated.is_inactive && annotated.body) {
         assume(file->app->report,
                formatted(
@@ -385,6 +431,9 @@ static void read_name(struct java_file *file, struct token *token)
         read_builder(file, token, token + 1);
     } else if (token_is(token, "extends")) {
         file->subclass = simple_name(token + 1);
+        if (token_is(file->subclass, "ThreadPoolTaskExecutor") &&
+            strstr(file->text, "@Component"))
+            file->app->possible_executor_bean = place_of(file, token);
     } else if (is_call && token_is(token, "super") && file->subclass &&
                token_is(file->subclass, "ThreadPoolExecutor")) {
         read_constructor(file, token, token + 1);
@@ -393,8 +442,10 @@ static void read_name(struct java_file *file, struct token *token)
                     ? token_is(token - 2, "Executors")
                     : token[-1].type != TOKEN_NAME || token_is(token - 1, "return"))) {
         read_factory(file, token);
-    } else if (is_call && is_member && starts_with(token->text, "set") &&
-               !(token[-2].variable && token[-2].variable->pool)) {
+    } else if (is_call && starts_with(token->text, "set") &&
+               (is_member ? !(token[-2].variable && token[-2].variable->pool)
+                          : file->subclass && token[-1].type == TOKEN_SYMBOL &&
+                                is_executor_class(file->subclass->text))) {
         read_foreign_setter(file, token);
     }
 }
@@ -402,10 +453,16 @@ static void read_name(struct java_file *file, struct token *token)
 /* Most files mention no pool, and need not be tokenized. */
 static const char *first_mention(const char *text)
 {
-    static const char *const clues[] = {
-        "Executor",   "TaskScheduler", "PoolSize",
-        "ThreadPool", "ForkJoinPool",  "Hikari",
-        "DataSource", "setMaxThreads", "SpringBootApplication"};
+    static const char *const clues[] = {"Executor",
+                                        "TaskScheduler",
+                                        "PoolSize",
+                                        "ThreadPool",
+                                        "ForkJoinPool",
+                                        "Hikari",
+                                        "DataSource",
+                                        "setMaxThreads",
+                                        "SpringBootApplication",
+                                        "EnableWebSocketMessageBroker"};
     const char *found = NULL;
 
     for (size_t i = 0; !found && i < sizeof clues / sizeof *clues; i++)
@@ -422,6 +479,7 @@ void read_java(struct application *app, const char *path, const char *text)
                              .has_executor_customizer =
                                  strstr(text, "TaskExecutorCustomizer") != NULL};
     struct token *first = tokenize(path, text);
+    const struct pool *before = app->report->last_pool;
 
     bind_variables(first);
     for (struct token *token = first; token->type != TOKEN_END; token++) {
@@ -430,6 +488,8 @@ void read_java(struct application *app, const char *path, const char *text)
         else if (token->type == TOKEN_NAME)
             read_name(&file, token);
     }
+    if (file.foreign_setter.file)
+        report_foreign_setter(&file, before ? before->next : app->report->pools);
 }
 
 void read_other_language(struct application *app, const char *path, const char *text)

@@ -17,8 +17,9 @@ struct variable {
     bool is_set_elsewhere; /* a parameter, or a field that other code can set */
     bool is_final;
 
-    struct pool *pool;     /* the last one that it was seen to hold */
-    struct token *created; /* and where that was made */
+    struct pool *pool;          /* the last one that it was seen to hold */
+    struct token *created;      /* where that was made */
+    const struct token *set_in; /* the block with its first setter */
 };
 
 /* Sets `variable` in each name's token. */

@@ -334,6 +334,8 @@ static void add_connections(struct application *app)
         "spring.datasource.");
     if (!pool)
         return;
+    if (app->own_data_source.file)
+        assume(app->report, "Your own DataSource takes its size from " HIKARI "*.");
     pool->runtime_name = name.text ? name.text : "HikariPool-1";
     for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
         if (type.text ? starts_with(type.text, others[i].package)

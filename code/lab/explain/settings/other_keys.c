@@ -8,7 +8,8 @@
 #define QUEUE_NAMES "queuecapacity queuesize"
 
 enum {
-    MOST_SLIPS = 2 /* a key this near to one of Boot's is taken to be misspelt */
+    MOST_DOTS = 6,
+    MOST_SLIPS = 2, /* a key this near to one of Boot's is taken to be misspelt */
 };
 
 /* Relaxed names, and the key that was meant. */
@@ -85,6 +86,13 @@ static bool is_misplaced(const char *name, const char *real)
     return strncmp(name, real, parent) == 0 && !is_one_of(leaf, "enabled mode");
 }
 
+/* A cheap test before edit_distance: a slip leaves one end of a key whole. */
+static bool shares_an_end(const char *name, const char *real)
+{
+    return strncmp(name, real, strlen("spring.task.")) == 0 ||
+           ends_with(name, last_part(real, '.'));
+}
+
 /* The key of Boot's that this one was probably meant to be, or NULL. */
 static const char *intended_key(const struct key_search *search, const char *name)
 {
@@ -99,6 +107,15 @@ static const char *intended_key(const struct key_search *search, const char *nam
         if (is_misplaced(name, search->names[i]))
             return boot_keys[i];
     for (size_t i = 0; boot_keys[i] && may_be_near; i++) {
+        size_t length = strlen(search->names[i]);
+
+        /* Unless it is under a pool, only a slip or lost dots could make it this key.
+         */
+        if (least <= MOST_SLIPS + 1 &&
+            (strlen(name) > length + MOST_SLIPS || strlen(name) + MOST_DOTS < length ||
+             !shares_an_end(name, search->names[i])))
+            continue;
+
         size_t distance = edit_distance(name, search->names[i]);
 
         if (distance < least) {
