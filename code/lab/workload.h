@@ -16,10 +16,11 @@ struct workload_options {
     size_t connections;
 };
 
-#define NO_WORKLOAD_OPTIONS                                                            \
-    {                                                                                  \
-        NOT_GIVEN, NOT_GIVEN, NOT_GIVEN, NOT_GIVEN, NULL, 0                            \
-    }
+static inline struct workload_options no_workload_options(void)
+{
+    return (struct workload_options){
+        .task_time = NOT_GIVEN, .p50 = NOT_GIVEN, .p99 = NOT_GIVEN, .hold = NOT_GIVEN};
+}
 
 /* Entries for a list of struct own_option. */
 #define LENGTH_OPTIONS(typed)                                                          \

@@ -153,6 +153,20 @@ TEST(retries_and_connection_time_outs_lose_no_task)
                      member(json, "\"arrived\""));
 }
 
+TEST(a_service_gives_its_own_pool_and_connections)
+{
+    const char *shop =
+        simulate("--settings code/examples/shop --pool tomcat --hold 10ms");
+
+    assert_contains(shop, "core 10, max 100, queue unbounded, threads-first");
+    assert_contains(shop, "20 connections");
+    assert_contains(run_command("printf '%%s\\n' spring.threads.virtual.enabled=true "
+                                "spring.task.execution.simple.concurrency-limit=7 | "
+                                "poollab simulate --settings - --pool async")
+                        .out,
+                    "virtual threads, limit 7, queue unbounded");
+}
+
 TEST(bad_input_gets_one_line)
 {
     static const char *const cases[][2] = {
@@ -163,6 +177,9 @@ TEST(bad_input_gets_one_line)
         {"--task-time 100", "with its unit"},
         {"--task-time 0", "--task-time: must be at least"},
         {"--task-dist normal", "--task-dist"},
+        {"--settings code/examples/shop", "name exactly one"},
+        {"--settings code/examples/shop --queue 1", "--versus"},
+        {"--pool tomcat", "need --settings"},
         {"--p50 1s", "give both"},
         {"--p50 2s --p99 1s", "at least --p50"},
         {"--p50 1s --p99 2s --task-time 1s", "replace --task-time"},
@@ -220,6 +237,7 @@ int main(void)
         WATCHED(the_bottleneck_is_the_limit_that_holds_tasks_up),
         WATCHED(a_concurrency_limit_refuses_or_queues_as_a_pool_does),
         WATCHED(retries_and_connection_time_outs_lose_no_task),
+        WATCHED(a_service_gives_its_own_pool_and_connections),
         WATCHED(bad_input_gets_one_line),
     };
 

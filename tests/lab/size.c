@@ -107,6 +107,17 @@ TEST(the_settings_are_the_pool_that_was_simulated)
                     "\"threads\": 36,\n \"queue\": 63,");
 }
 
+TEST(explain_reads_the_settings_back_and_finds_nothing_wrong)
+{
+    const char *size = "poollab size " SERVICE " --timeout 2s | grep ^s";
+
+    assert_contains(run_command("%s | poollab explain -", size).out,
+                    "Nothing is wrong");
+    assert_contains(
+        run_command("%s | poollab simulate --settings - --pool tomcat", size).out,
+        "max 36, queue 63, threads-first");
+}
+
 TEST(tomcat_is_never_given_a_queue_of_zero)
 {
     const char *out =
@@ -158,6 +169,7 @@ int main(void)
         WATCHED(an_answer_meets_the_goal_and_half_its_threads_would_not),
         WATCHED(the_queue_keeps_answers_in_time_when_the_database_is_slow),
         WATCHED(the_settings_are_the_pool_that_was_simulated),
+        WATCHED(explain_reads_the_settings_back_and_finds_nothing_wrong),
         WATCHED(tomcat_is_never_given_a_queue_of_zero),
         WATCHED(when_no_pool_can_work_it_says_what_has_to_change),
         WATCHED(bad_input_gets_one_line),

@@ -3,12 +3,13 @@
 #include "strutil.h"
 
 #define DEFAULTS "chapters/03-defaults.md#"
+#define CHAPTER_15 "chapters/15-connections.md#"
 #define SYMPTOMS "chapters/A-symptoms.md#"
 
 const struct code_entry codes[CODE_COUNT] = {
     [DEADLOCK] = {"deadlock", SYMPTOMS "something-hangs"},
     [WAITING_FOR_CONNECTION] = {"waiting-for-connection",
-                                SYMPTOMS "there-is-an-error-message"},
+                                CHAPTER_15 "littles-law-holds-for-each-resource"},
     [WAITING_FOR_FUTURE] =
         {"waiting-for-future",
          "chapters/10-results.md#a-task-that-waits-for-its-own-pool-can-stop-it"},
@@ -20,7 +21,8 @@ const struct code_entry codes[CODE_COUNT] = {
                          "a-thread-dump-shows-what-the-workers-are-waiting-for"},
     [STUCK_AT_CORE] = {"stuck-at-core",
                        "chapters/04-growth.md#the-queue-is-asked-first"},
-    [VIRTUAL_THREADS_HIDDEN] = {"virtual-threads-hidden", SYMPTOMS "something-hangs"},
+    [VIRTUAL_THREADS_HIDDEN] = {"virtual-threads-hidden",
+                                CHAPTER_15 "the-usual-dump-hides-virtual-threads"},
     [INVALID_LIMITS] = {"invalid-limits", "chapters/04-growth.md#what-to-set"},
     [THREADS_UNBOUNDED] = {"threads-unbounded",
                            DEFAULTS "every-default-is-unbounded-somewhere"},
@@ -31,7 +33,8 @@ const struct code_entry codes[CODE_COUNT] = {
                          DEFAULTS "a-backlog-grows-without-a-single-error"},
     [UNKNOWN_VALUE] = {"unknown-value", "chapters/C-lab.md#what-explain-reads"},
     [NOT_MODELLED] = {"not-modelled", "chapters/C-lab.md#what-explain-reads"},
-    [SHARED_CONNECTIONS] = {"shared-connections", SYMPTOMS "work-is-slow"},
+    [SHARED_CONNECTIONS] = {"shared-connections",
+                            CHAPTER_15 "littles-law-holds-for-each-resource"},
 };
 
 static const struct {

@@ -45,6 +45,7 @@ struct service_pool service_pool_find(const char *path, const char *profile,
 
     struct service_pool result = {
         printable(found->name), .virtual_threads = found->virtual_threads,
+        .blocks_at_limit = found->blocks_at_limit,
         .connections = connections_of(project->report, found)};
     if (!pool_config(found, &result.config) || executor_config_problem(&result.config))
         refuse(found->place,

@@ -8,7 +8,8 @@ struct service_pool {
     const char *name;              /* safe to print */
     struct executor_config config; /* a handler of the user's own counts as abort */
     bool virtual_threads;
-    size_t connections; /* the database pool's size; 0 if none, several or unknown */
+    bool blocks_at_limit; /* at max_threads, submitters wait and are not refused */
+    size_t connections;   /* the database pool's size; 0 if none, several or unknown */
 };
 
 /* Reads a file or a project's folder as `poollab explain` does. `name` is a pool's name

@@ -10,6 +10,7 @@ struct comparison {
     struct sim_config configs[2];
     struct sim_result results[2];
     bool virtual_threads[2];
+    size_t unused_connections; /* in the --settings, but there was no --hold */
     bool json, csv, plot;
     bool names_tomcat; /* a preset did, so the report says how the model differs */
 };

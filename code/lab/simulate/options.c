@@ -2,6 +2,7 @@
 #include "cli/options.h"
 #include "cli/settings.h"
 #include "duration.h"
+#include "lab/explain/service.h"
 #include "lab/workload.h"
 #include "must.h"
 #include "sim/run_limits.h"
@@ -53,7 +54,7 @@ struct raw_options {
     double timeout, retry_delay, drop_after, connection_timeout;
     double at, burst_over, stall, slow, slow_factor;
     size_t seed;
-    const char *versus;
+    const char *versus, *settings, *profile, *pool_name;
 };
 
 /* The options that --versus may change, besides the pool's: none moves an arrival. */
@@ -165,6 +166,33 @@ static void check_virtual(const char *const *text, size_t limit,
     }
 }
 
+static void read_settings(const char *const *text, struct raw_options *raw,
+                          struct comparison *comparison)
+{
+    const char *both = "--settings: it gives the pool; put any changes in --versus";
+
+    for (int key = 0; key < KEY_COUNT; key++)
+        require(!text[key], both);
+    require(!raw->virtual_threads, both);
+
+    struct service_pool found =
+        service_pool_find(raw->settings, raw->profile, raw->pool_name);
+    raw->pool = found.config;
+    if (found.blocks_at_limit && found.config.max_threads != EXECUTOR_UNBOUNDED)
+        raw->pool.queue_capacity = EXECUTOR_UNBOUNDED; /* of blocked submitters */
+    raw->virtual_threads = found.virtual_threads;
+    if (found.virtual_threads && found.config.max_threads != EXECUTOR_UNBOUNDED) {
+        raw->concurrency_limit = found.config.max_threads;
+        raw->virtual_queue = raw->pool.queue_capacity;
+    }
+    if (raw->workload.hold != NOT_GIVEN && !raw->workload.connections)
+        raw->workload.connections = found.connections;
+    if (!raw->workload.connections)
+        comparison->unused_connections = found.connections;
+    comparison->names_tomcat = found.config.growth == EXECUTOR_THREADS_FIRST;
+    raw->settings = raw->profile = raw->pool_name = NULL; /* pool B starts from this */
+}
+
 static void read_arguments(int argc, char **argv, struct command_line command,
                            struct raw_options *raw, struct comparison *comparison)
 {
@@ -176,6 +204,9 @@ static void read_arguments(int argc, char **argv, struct command_line command,
     command.pool_text = text;
     options_parse(argc, argv, command);
     check_virtual(text, limit, raw);
+    if (raw->settings)
+        read_settings(text, raw, comparison);
+    require(!raw->profile && !raw->pool_name, "--pool and --profile: need --settings");
     if (text[KEY_MAX_WAIT]) {
         require(raw->drop_after == inherited,
                 "--max-wait and --drop-after: choose one");
@@ -246,6 +277,11 @@ static void read_options(int argc, char **argv, struct raw_options *raw,
         {"slow-factor", "how many times slower [10]", .number = &raw->slow_factor},
         {"at", "when trouble starts [10s; sooner in a short run or at rate 0]",
          .seconds = &raw->at},
+        {"settings", "take the pool from a service's file or folder",
+         .text = &raw->settings},
+        {"pool", "which of its pools: a name, or a kind such as tomcat",
+         .text = &raw->pool_name},
+        {"profile", "which of its Spring profiles", .text = &raw->profile},
         {"versus", "compare with other settings, such as 'max=16 queue=0'",
          .text = &raw->versus},
         {"plot", "also draw the run", .flag = &comparison->plot},
@@ -269,7 +305,7 @@ struct comparison simulate_options(int argc, char **argv)
     struct sim_config *first = &comparison.configs[0];
     struct sim_config *second = &comparison.configs[1];
     struct raw_options raw = {
-        .workload = NO_WORKLOAD_OPTIONS,
+        .workload = no_workload_options(),
         .pool = first->pool,
         .connection_timeout = NOT_GIVEN,
         .duration = NOT_GIVEN,

@@ -194,6 +194,10 @@ void simulate_print_text(const struct comparison *comparison)
         describe_waits(&comparison->configs[i]);
         columns[i] = make_column(&comparison->configs[i], &comparison->results[i]);
     }
+    if (comparison->unused_connections)
+        printf("Note     The service has a pool of %zu connections. Add --hold TIME to "
+               "model it.\n",
+               comparison->unused_connections);
     if (comparison->names_tomcat)
         puts("Note     Tomcat itself stops accepting at maxConnections (8192), and "
              "keeps spare\n"

@@ -24,7 +24,7 @@ static const char examples[] =
 static struct sim_config read_service(int argc, char **argv, bool *json)
 {
     struct sim_config service = sim_defaults(executor_defaults());
-    struct workload_options workload = NO_WORKLOAD_OPTIONS;
+    struct workload_options workload = no_workload_options();
     double rate = NOT_GIVEN, timeout = NOT_GIVEN, max_wait = NOT_GIVEN;
     const struct own_option own[] = {
         {"rate", "tasks a second at the peak", .number = &rate},
