@@ -4,14 +4,13 @@
  * It has no chapter.h, because the scheduler explains a hang by itself. */
 #include "explore/calls.h"
 
+#include "cli/options.h"
 #include "explore/explore.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <time.h>
 
 enum {
@@ -141,32 +140,26 @@ static void run_under_the_scheduler(bool mended, unsigned preemptions)
     explore_print_table(stdout, 0);
 }
 
-/* How many times in one schedule the scheduler may step in unasked. */
-static unsigned read_preemptions(int argc, char **argv)
-{
-    if (argc == 1)
-        return 2;
-    if (argc == 3 && strcmp(argv[1], "--preemptions") == 0 && strlen(argv[2]) == 1 &&
-        strchr("012345", argv[2][0]))
-        return (unsigned)(argv[2][0] - '0');
-    fprintf(stderr, "usage: %s [--preemptions 0..5]\n", argv[0]);
-    exit(2);
-}
-
 int main(int argc, char **argv)
 {
-    unsigned preemptions = read_preemptions(argc, argv);
+    size_t preemptions = 2;
+    const struct own_option options[] = {
+        {"preemptions", "the most in one schedule", .count = &preemptions, .most = 5},
+        {0}};
     int passed = 0;
 
+    options_parse(
+        argc, argv,
+        (struct command_line){.usage = "16-build-your-own [OPTION]", .own = options});
     puts("\n== A thousand ordinary runs");
     for (int run = 0; run < RUNS; run++)
         passed += submit_two(wait_for_task) == 2;
     printf("%d of %d runs passed\n", passed, RUNS);
 
     puts("\n== Under the scheduler");
-    run_under_the_scheduler(false, preemptions);
+    run_under_the_scheduler(false, (unsigned)preemptions);
 
     puts("\n== Mended");
-    run_under_the_scheduler(true, preemptions);
+    run_under_the_scheduler(true, (unsigned)preemptions);
     return fflush(stdout) != 0 || ferror(stdout);
 }

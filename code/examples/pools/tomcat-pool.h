@@ -148,30 +148,34 @@ static bool add_worker(struct tomcat *pool, struct job *job, size_t limit)
     return allowed;
 }
 
-/* The queue's answer to "will you take this job?". */
-static bool offer(struct tomcat *pool, struct job *job)
+/* How offer decides. It answers "full" for CAN_GROW, however much room there is. */
+static enum branch choose_branch(size_t submitted, size_t threads, size_t max)
 {
-    size_t threads = job->threads_seen = pool->threads;
-    size_t submitted = job->submitted_seen = pool->submitted;
-
-    if (threads == pool->max)
-        job->branch = AT_MAX;
-    else if (submitted <= threads)
-        job->branch = THREAD_FREE;
-    else if (threads < pool->max)
-        job->branch = CAN_GROW;
-    else
-        job->branch = CANNOT_GROW;
-
-    if (job->branch == CAN_GROW)
-        return false; /* "full", however much room there is */
-    return enqueue(pool, job);
+    if (threads == max)
+        return AT_MAX; /* 1: queue it, if there is room */
+    if (submitted <= threads)
+        return THREAD_FREE; /* 2: queue it, and that thread takes it at once */
+    if (threads < max)
+        return CAN_GROW; /* 3: say "full", so that the pool starts a thread */
+    return CANNOT_GROW;  /* 4: the maximum was just lowered; queue it */
 }
 
 static void pause_at(struct gate *gate)
 {
     if (gate)
         gate_wait(gate);
+}
+
+/* The queue's answer to "will you take this job?". */
+static bool offer(struct tomcat *pool, struct job *job)
+{
+    job->threads_seen = pool->threads;
+    job->submitted_seen = pool->submitted;
+    job->branch = choose_branch(job->submitted_seen, job->threads_seen, pool->max);
+    if (job->branch != CAN_GROW)
+        return enqueue(pool, job);
+    pause_at(job->before_growing);
+    return false;
 }
 
 /* The JDK's four steps. They know nothing of the trick in offer. */
@@ -183,7 +187,6 @@ static enum fate jdk_steps(struct tomcat *pool, struct job *job)
         add_worker(pool, NULL, 1); /* in case the last thread has just left */
         return QUEUED;
     }
-    pause_at(job->before_growing);
     if (add_worker(pool, job, pool->max))
         return STARTED_THREAD;
     return REJECTED;
@@ -193,7 +196,7 @@ static enum fate jdk_steps(struct tomcat *pool, struct job *job)
 static enum fate force(struct tomcat *pool, struct job *job)
 {
     pause_at(job->before_force);
-    if (!enqueue(pool, job))
+    if (pool->no_force || !enqueue(pool, job))
         return REJECTED;
     if (pool->check_after_force)
         add_worker(pool, NULL, 1);
@@ -204,8 +207,8 @@ static void tomcat_execute(struct tomcat *pool, struct job *job)
 {
     pool->submitted++;
     job->fate = jdk_steps(pool, job);
-    if (job->fate == REJECTED && !pool->no_force)
-        job->fate = force(pool, job);
+    if (job->fate == REJECTED)
+        job->fate = force(pool, job); /* queues it, if there is room */
     if (job->fate == REJECTED)
         pool->submitted--;
 }
