@@ -117,8 +117,11 @@ static char *fetch_rate(struct executor *pool)
 
     if (executor_call(pool, look_up_rate, NULL, &future) != EXECUTOR_OK)
         return NULL;
-    if (executor_future_wait(future, PATIENCE_MS, &result) == EXECUTOR_TIMED_OUT)
+    if (executor_future_wait(future, PATIENCE_MS, &result) == EXECUTOR_TIMED_OUT) {
+        /* If it has started, it may use its argument until it returns. */
         executor_future_cancel(future);
+        executor_future_wait(future, EXECUTOR_FOREVER, NULL);
+    }
     executor_future_release(future);
     return result.value;
 }
