@@ -18,7 +18,7 @@ variant = BUILD=$(BUILD)/$(1) WARNINGS='$(STRICT)' $($(1)_flags)
 # The longest come first, so that the short ones fill in at the end.
 CHECKS := check-gcc check-clang check-tsan check-asan lint coverage check-install
 CHECKS += check-musl check-macos check-freebsd
-CHECKS += check-java check-bench check-exercises check-project
+CHECKS += check-java check-bench check-exercises check-project check-handout
 CHECKS += check-server-asan check-server-tsan check-curl-retry check-alerts check-prometheus
 CHECKS += check-page check-playground check-search check-ranking check-screens
 CHECKS += check-pdf check-epub check-commands check-book check-contents check-verify check-figures
@@ -85,6 +85,13 @@ measure-coverage: $(filter $(BUILD)/tests/executor/%,$(SUITE_PROGRAMS))
 
 check-musl check-macos check-freebsd: check-%:
 	+@sh tests/external/other-system.sh $* $(BUILD)/$*
+
+check-handout: handout
+	@sh tests/book/handout.sh $(BUILD)/$(DIST)-handout.tar.gz
+
+.PHONY: debugger-output
+debugger-output: ## record chapter 16's ThreadSanitizer report and backtrace afresh
+	@BUILD=$(BUILD) sh code/tools/record-reports.sh
 
 check-install: dist
 	@sh tests/external/install/check.sh $(BUILD)/$(DIST).tar.gz

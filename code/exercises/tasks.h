@@ -80,4 +80,17 @@ bool should_wake(int waiting, int asleep, int waking);
 /* 15.1 */
 int connections_needed(int tasks, int each);
 
+/* 16.1 */
+struct chore {
+    struct chore *next;
+};
+struct crew {
+    struct chore *first;
+    int threads;
+};
+bool add_chore(struct crew *crew);
+struct chore *new_chore(void);        /* given */
+void free_chore(struct chore *chore); /* given */
+bool start_thread(void);              /* given */
+
 #endif

@@ -1,4 +1,4 @@
-/* Your pool. Read pool.h and stage 1 of README.md, then run: make project
+/* Your pool. Read pool.h and stage 1 of appendix K, then run: make project
  *
  * Later stages add pool_shutdown, pool_shutdown_now and pool_await. To start afresh,
  * delete this file and run `make project` again. */

@@ -2,7 +2,7 @@
 # project.sh mark | solution | diff
 #
 # exercises.mk supplies BUILD, CC, MARKER (its objects and libraries) and DETECTOR. The
-# reader supplies STAGE, POOL, SCORE, REPLAY and DEBUGGER; README.md describes them.
+# reader supplies STAGE, POOL, SCORE, REPLAY and DEBUGGER; appendix K describes them.
 # shellcheck disable=SC2086 # CC, MARKER and the flags are lists of words
 set -eu
 here=code/project
@@ -17,8 +17,13 @@ bad_input() {
     exit 2
 }
 
-# Stage 0 is the starter.
+# Stage 0 is the starter, which is all that a handout has.
 reference() {
+    if [ ! -d $here/solutions ]; then
+        [ "$1" = 0 ] || bad_input "This handout has no reference pools."
+        cat $here/starter.c
+        return
+    fi
     awk -v names="$(echo 8 7 6 5 4 3 2 1 0 | sed "s/\($1\).*/\1/; s/8//")" \
         -f $here/edit.awk $here/solutions/stages.txt $here/solutions/pool.c
 }
@@ -114,12 +119,12 @@ mark() {
     done
     write_score true
     if [ -n "$failed" ]; then
-        echo "  Help:    stage $failed of $here/README.md has the brief and hints."
+        echo "  Help:    stage $failed of chapters/K-project.md has the brief and hints."
         exit 1
     fi
     [ $sanitizer = yes ] ||
         echo "ThreadSanitizer could not be used, so races between calls were not looked for."
-    [ -n "${STAGE:-}" ] || echo "All eight stages pass. Compare yours with $here/solutions/pool.c."
+    [ -n "${STAGE:-}" ] || echo "All eight stages pass. Chapter 16 walks through a finished pool."
 }
 
 replay() {

@@ -36,7 +36,7 @@ need_absolute = $(foreach name,PREFIX BINDIR INCLUDEDIR LIBDIR, \
 # A sed command that fills in @NAME@, with spaces escaped for pkg-config.
 fill_in = -e 's|@$(1)@|$(subst $() ,\\ ,$(subst &,\&,$($(1))))|'
 
-.PHONY: install uninstall dist
+.PHONY: install uninstall dist handout
 
 install: $(SHIPPED)/libexecutor.a $(SHIPPED)/$(SHARED) $(TOOLS:%=$(BUILD)/bin/%)
 install: ## [PREFIX=/usr/local]: install the library, its header and the tools
@@ -60,11 +60,17 @@ uninstall: ## [PREFIX=/usr/local]: remove the files that install put there
 	rm -f $(foreach file,libexecutor.a $(LINK_NAME) $(SONAME) $(SHARED) \
 		pkgconfig/executor.pc,"$(DESTDIR)$(LIBDIR)/$(file)")
 
+# $(call pack,NAME,COMMAND): archives the sources, once COMMAND has seen their copy.
+pack = rm -rf $(BUILD)/$(1) && mkdir -p $(BUILD)/$(1) && \
+	cp -R Makefile README.md chapters code output tests .ci .clang-* .git?* $(BUILD)/$(1) && \
+	$(2) $(BUILD)/$(1) && tar -C $(BUILD) -czf $(BUILD)/$(1).tar.gz $(1) && \
+	rm -rf $(BUILD)/$(1) && echo $(BUILD)/$(1).tar.gz
+
 dist: ## write a source archive under build/
-	@rm -rf $(BUILD)/$(DIST) && mkdir -p $(BUILD)/$(DIST)
-	@cp -R Makefile README.md chapters code output tests .ci .clang-* .git?* $(BUILD)/$(DIST)
-	@tar -C $(BUILD) -czf $(BUILD)/$(DIST).tar.gz $(DIST) && rm -rf $(BUILD)/$(DIST)
-	@echo $(BUILD)/$(DIST).tar.gz
+	@$(call pack,$(DIST),true)
+
+handout: ## the same for students, without solutions or answers
+	@$(call pack,$(DIST)-handout,sh code/tools/handout.sh)
 
 $(SHIPPED)/%.o: code/executor/%.c $(wildcard code/executor/*.h code/executor/internal/*.h)
 	@mkdir -p $(@D)

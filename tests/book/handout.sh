@@ -1,0 +1,42 @@
+#!/bin/sh
+# handout.sh ARCHIVE: the handout gives no answer away, and a student's commands work.
+set -eu
+root=$PWD
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+trap 'exit 1' INT TERM
+tar -C "$scratch" -xzf "$1"
+cd "$scratch"/*-handout
+
+fail() {
+    echo "check-handout: $*" >&2
+    exit 1
+}
+
+# expect STATUS WORDS ARGUMENT...: runs make, as a student would.
+expect() {
+    wanted=$1 words=$2 status=0
+    shift 2
+    said=$(MAKEFLAGS='' make BUILD=build CFLAGS=-O0 "$@" 2>&1) || status=$?
+    if [ $status != "$wanted" ] || ! echo "$said" | grep -qF -- "$words"; then
+        fail "make $*: expected status $wanted and \"$words\", but got $status and: $said"
+    fi
+}
+
+# A line of the reference pool, a planted fault's name, a solution's guard, an answer.
+! grep -rlE 'insert_locked\(|drop_oldest_locked\(|^== if-for-while|^#ifndef STARTER' . ||
+    fail "those files give a solution away"
+! grep -q '>Answer<' chapters/G-answers.md || fail "appendix G has answers"
+grep -q '>Hint<' chapters/G-answers.md || fail "appendix G has lost its hints"
+
+rm code/project/pool.c code/exercises/04-growth.c
+expect 0 'distinct thread names' run CH=4
+expect 2 'is not solved yet' exercise EX=4.1
+expect 2 'not passed yet' project
+expect 2 'no reference pools' project-solution STAGE=1
+expect 0 'passed' project STAGE=2 POOL="$root/code/project/solutions/pool.c"
+cp "$root/code/exercises/solutions/04-growth.c" code/exercises
+expect 0 'is solved' exercise EX=4.1
+expect 0 'The book is at' book
+[ ! -s build/book.problems ] || fail "$(cat build/book.problems)"
+echo "check-handout: no answers, and its commands work"
