@@ -91,6 +91,6 @@ struct crew {
 bool add_chore(struct crew *crew);
 struct chore *new_chore(void);        /* given */
 void free_chore(struct chore *chore); /* given */
-bool start_thread(void);              /* given */
+bool start_worker(void);              /* given */
 
 #endif

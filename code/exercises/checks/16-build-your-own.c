@@ -21,7 +21,7 @@ void free_chore(struct chore *chore)
     allocated -= chore != NULL;
 }
 
-bool start_thread(void)
+bool start_worker(void)
 {
     started += !no_thread;
     return !no_thread;
@@ -53,6 +53,6 @@ static void add_one(const char *story, bool memory_fails, bool thread_fails)
 void check(void)
 {
     add_one("nothing fails", false, false);
-    add_one("start_thread fails", false, true);
+    add_one("start_worker fails", false, true);
     add_one("new_chore fails", true, false);
 }

@@ -1,6 +1,6 @@
 /* Exercise 16.1. Add a chore to the front of the list, and start a thread for it.
  *
- * The caller holds the crew's lock. new_chore may return NULL, and start_thread may
+ * The caller holds the crew's lock. new_chore may return NULL, and start_worker may
  * return false; a thread that has started cannot be taken back. If either fails, return
  * false, with the crew as it was and nothing leaked. free_chore frees a chore. */
 #include "exercises/tasks.h"
@@ -13,7 +13,7 @@ bool add_chore(struct crew *crew)
 
     if (!chore)
         return false;
-    if (!start_thread()) {
+    if (!start_worker()) {
         free_chore(chore);
         return false;
     }
@@ -29,7 +29,7 @@ bool add_chore(struct crew *crew)
 {
     /* YOUR TURN: this is right as long as nothing fails. */
     crew->threads++;
-    if (!start_thread())
+    if (!start_worker())
         return false;
 
     struct chore *chore = new_chore();
