@@ -160,11 +160,13 @@ TEST(a_service_gives_its_own_pool_and_connections)
 
     assert_contains(shop, "core 10, max 100, queue unbounded, threads-first");
     assert_contains(shop, "20 connections");
-    assert_contains(run_command("printf '%%s\\n' spring.threads.virtual.enabled=true "
-                                "spring.task.execution.simple.concurrency-limit=7 | "
-                                "poollab simulate --settings - --pool async")
-                        .out,
-                    "virtual threads, limit 7, queue unbounded");
+
+    struct command blocking =
+        run_command("folder=$(mktemp -d); file=$folder/application.properties; "
+                    "printf '%%s\\n' spring.threads.virtual.enabled=true "
+                    "spring.task.execution.simple.concurrency-limit=7 >$file; "
+                    "poollab simulate --settings $file --pool async; rm -r $folder");
+    assert_contains(blocking.out, "virtual threads, limit 7, queue unbounded");
 }
 
 TEST(bad_input_gets_one_line)

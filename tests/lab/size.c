@@ -109,13 +109,14 @@ TEST(the_settings_are_the_pool_that_was_simulated)
 
 TEST(explain_reads_the_settings_back_and_finds_nothing_wrong)
 {
-    const char *size = "poollab size " SERVICE " --timeout 2s | grep ^s";
+    struct command pasted =
+        run_command("folder=$(mktemp -d); file=$folder/application.properties; "
+                    "poollab size " SERVICE
+                    " --timeout 2s | grep ^s >$file; poollab explain $file; "
+                    "poollab simulate --settings $file --pool tomcat; rm -r $folder");
 
-    assert_contains(run_command("%s | poollab explain -", size).out,
-                    "Nothing is wrong");
-    assert_contains(
-        run_command("%s | poollab simulate --settings - --pool tomcat", size).out,
-        "max 36, queue 63, threads-first");
+    assert_contains(pasted.out, "Nothing is wrong");
+    assert_contains(pasted.out, "max 36, queue 63, threads-first");
 }
 
 TEST(tomcat_is_never_given_a_queue_of_zero)
