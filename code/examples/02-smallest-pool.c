@@ -1,5 +1,9 @@
-/* Chapter 2: the smallest pool at work, then two ways to get it wrong. */
-#include "chapter.h"
+/* Chapter 2: the smallest pool under the scheduler, then on real threads, and then a
+ * worker that does without the mutex. The scheduler comes first so that an edited pool
+ * gets a table and not a hang, which is why this program needs no chapter.h. */
+#include "explore/calls.h"
+
+#include "explore/explore.h"
 #include "must.h"
 #include "pools/smallest-pool.h"
 #include "stage/stage.h"
@@ -12,19 +16,127 @@ enum {
     TASKS = 1000,
 };
 
+/* The scheduler's case: the database stalls, tasks arrive, and then it recovers. */
+
+enum {
+    FEW_WORKERS = 2,
+    PATIENCE_MS = 1000,
+    MOST_ROWS = 60,
+};
+
+static struct stall {
+    int tasks, started, finished;
+    bool over;
+} stall;
+
+static bool stall_is_over(void *unused)
+{
+    (void)unused;
+    return stall.over;
+}
+
+static void stalled_task(void *unused)
+{
+    explore_note("starts a task");
+    stall.started++;
+    explore_until(stall_is_over, unused, EXPLORE_FOREVER, "the database");
+    stall.finished++;
+}
+
+static bool all_that_can_have_started(void *unused)
+{
+    (void)unused;
+    return stall.started >= stall.tasks || stall.started >= FEW_WORKERS;
+}
+
+static void play_stall(void *tasks)
+{
+    struct smallest_pool pool;
+
+    stall = (struct stall){.tasks = *(int *)tasks};
+    if (smallest_start(&pool, FEW_WORKERS) != 0)
+        explore_fail("The pool starts.", "smallest_start returned an error.");
+    if (explore_choose(2))
+        explore_settle(); /* until the workers are asleep */
+    for (int i = 0; i < stall.tasks; i++)
+        if (smallest_submit(&pool, stalled_task, NULL) != 0)
+            explore_fail("The pool takes every task.", "It refused task %d.", i + 1);
+    bool prompt = explore_until(all_that_can_have_started, NULL, PATIENCE_MS, "a task");
+
+    if (explore_threads_alive() < FEW_WORKERS)
+        explore_fail("A worker stays until the pool is stopped.",
+                     "Nobody has called smallest_stop, and a worker has ended.");
+    if (!prompt)
+        explore_fail("No task waits while a worker has nothing to do.",
+                     "Tasks submitted: %d. Tasks started: %d.", stall.tasks,
+                     stall.started);
+    stall.over = true;
+    explore_note("stops the pool");
+    smallest_stop(&pool);
+    if (stall.finished != stall.tasks)
+        explore_fail("Every task runs once before smallest_stop returns.",
+                     "Tasks submitted: %d. Tasks run: %d.", stall.tasks,
+                     stall.finished);
+}
+
+static size_t search(int tasks, size_t schedules)
+{
+    struct explore_result result = explore((struct explore_options){
+        .body = play_stall, .arg = &tasks, .random = schedules, .seed = 1});
+
+    if (result.verdict == EXPLORE_PASSED)
+        return result.schedules;
+    printf("%d workers, %d task%s: FAILED\n", FEW_WORKERS, tasks,
+           tasks == 1 ? "" : "s");
+    explore_print_field(stdout, "Promise:", result.promise);
+    explore_print_field(stdout, "Broken:", result.detail);
+    puts("\nTime runs down the table, and the numbers are lines of smallest-pool.h.");
+    explore_print_table(stdout, MOST_ROWS);
+    exit(EXIT_FAILURE);
+}
+
+/* The smallest case comes first, since its table is the easiest to read. */
+static void under_the_scheduler(void)
+{
+    size_t schedules = 0;
+
+    puts("\n== Under the scheduler");
+    for (int tasks = 0; tasks <= FEW_WORKERS + 1; tasks++)
+        schedules += search(tasks, 1000);
+    schedules += search(1000, 1); /* in case the queue has been given a limit */
+    printf("%d workers: passed all %zu schedules\n", FEW_WORKERS, schedules);
+}
+
+/* On real threads. */
+
 static struct gate database;
 static struct permits task_started;
-static atomic_int threads_used;
+static atomic_int threads_busy;
 
-static void query_database(void *times_run)
+static struct query {
+    int times_run;
+    pthread_t thread;
+} queries[TASKS];
+
+static void query_database(void *arg)
 {
-    static _Thread_local bool counted; /* each thread has its own copy */
+    struct query *query = arg;
 
-    threads_used += !counted;
-    counted = true;
+    threads_busy++;
     permit_give(&task_started);
     gate_wait(&database);
-    ++*(int *)times_run;
+    query->times_run++;
+    query->thread = pthread_self();
+    threads_busy--;
+}
+
+static bool is_first_on_its_thread(const struct query *query)
+{
+    const struct query *first = queries;
+
+    while (!pthread_equal(first->thread, query->thread))
+        first++;
+    return first == query;
 }
 
 static int queue_length(struct smallest_pool *pool)
@@ -40,24 +152,25 @@ static int queue_length(struct smallest_pool *pool)
 
 static void a_thousand_tasks(void)
 {
-    static int times_run[TASKS];
     struct smallest_pool pool;
-    int ran_once = 0;
+    int ran_once = 0, threads_used = 0;
 
     printf("\n== A thousand tasks\n%d workers, %d tasks\n", WORKERS, TASKS);
     must_start(smallest_start(&pool, WORKERS));
     for (int i = 0; i < TASKS; i++)
-        if (smallest_submit(&pool, query_database, &times_run[i]) != 0)
+        if (smallest_submit(&pool, query_database, &queries[i]) != 0)
             must(EXECUTOR_NO_MEMORY);
-    for (int i = 0; i < WORKERS; i++)
+    for (int i = 0; i < WORKERS && i < TASKS; i++)
         permit_take(&task_started);
-    printf("database stalled: %d threads busy, %d tasks queued\n", threads_used,
+    printf("database stalled: %d threads busy, %d tasks queued\n", threads_busy,
            queue_length(&pool));
 
     gate_open(&database);
     smallest_stop(&pool);
-    for (int i = 0; i < TASKS; i++)
-        ran_once += times_run[i] == 1;
+    for (int i = 0; i < TASKS; i++) {
+        ran_once += queries[i].times_run == 1;
+        threads_used += is_first_on_its_thread(&queries[i]);
+    }
     printf("database back: %d tasks ran exactly once, on %d threads\n", ran_once,
            threads_used);
 }
@@ -110,49 +223,11 @@ static void without_the_mutex(void)
     }
 }
 
-/* WRONG: waits with `if`, so it believes that being woken means there is a task. */
-static void wait_only_once(void *arg)
-{
-    struct careless *worker = arg;
-    struct smallest_pool *pool = worker->pool;
-
-    pthread_mutex_lock(&pool->lock);
-    printf("worker %s finds the queue empty and sleeps\n", worker->name);
-    gate_open(&worker->gate);
-    if (!pool->first)
-        pthread_cond_wait(&pool->wake, &pool->lock);
-    printf("worker %s wakes and finds %s\n", worker->name,
-           pool->first ? "a task" : "the queue empty");
-    pthread_mutex_unlock(&pool->lock);
-}
-
-static void with_if_for_while(void)
-{
-    struct smallest_task task = {send_email, customer_1, NULL};
-    struct smallest_pool pool = {.lock = PTHREAD_MUTEX_INITIALIZER,
-                                 .wake = PTHREAD_COND_INITIALIZER};
-    struct careless sleeper = {.name = "A", .pool = &pool};
-
-    puts("\n== With if in place of while");
-    pthread_t thread = stage_start_thread(wait_only_once, &sleeper);
-    gate_wait(&sleeper.gate);
-
-    /* This thread plays the submitter and then worker B. Keeping the mutex between the
-     * two parts makes certain that B gets to the queue before A. */
-    pthread_mutex_lock(&pool.lock);
-    pool.first = &task;
-    pthread_cond_signal(&pool.wake);
-    puts("a task is queued, and the submitter signals");
-    pool.first = task.next;
-    puts("worker B, back from its last task, gets the mutex first and takes it");
-    pthread_mutex_unlock(&pool.lock);
-    pthread_join(thread, NULL);
-}
-
 int main(void)
 {
+    must_write_output();
+    under_the_scheduler();
     a_thousand_tasks();
     without_the_mutex();
-    with_if_for_while();
     return 0;
 }

@@ -3,6 +3,7 @@
  * Waking is slow next to submitting. The script makes that certain: it holds back every
  * wake-up until the submits are over, then delivers them one at a time. */
 #include "chapter.h"
+#include "cli/options.h"
 #include "must.h"
 #include "stage/stage.h"
 
@@ -193,8 +194,23 @@ static void compare(struct work work)
     play(work, true);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    size_t slow = 0;
+    const struct own_option own[] = {
+        {"slow", "how many of the burst's tasks, the first ones, block", .count = &slow,
+         .most = BURST},
+        {0}};
+
+    options_parse(
+        argc, argv,
+        (struct command_line){.usage = "14-speed [OPTIONS]: count a burst's wake-ups",
+                              .own = own});
+    if (argc > 1) {
+        heading("Your burst");
+        compare((struct work){MAX_WORKERS, BURST, .slow = (int)slow});
+        return 0;
+    }
     heading("A burst of tiny tasks");
     compare((struct work){.workers = 8, .tasks = BURST});
     compare((struct work){.workers = MAX_WORKERS, .tasks = BURST});
@@ -202,7 +218,5 @@ int main(void)
     compare((struct work){.workers = 8, .tasks = 8, .slow = 8});
     heading("A trickle");
     compare((struct work){.workers = 8, .tasks = 100, .trickle = true});
-    heading("Three slow tasks first");
-    compare((struct work){.workers = MAX_WORKERS, .tasks = BURST, .slow = 3});
     return 0;
 }

@@ -1,2 +1,2 @@
 # Exercise 6.2.
-build/bin/poollab replay code/exercises/scenarios/06.scenario
+build/bin/poollab replay code/exercises/scenarios/06.scenario | grep -e step -e new-thread

@@ -1,2 +1,2 @@
 # Exercise 9.2.
-build/bin/poollab replay code/exercises/scenarios/09.scenario
+build/bin/poollab replay code/exercises/scenarios/09.scenario | sed 2,6d

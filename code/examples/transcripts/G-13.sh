@@ -1,3 +1,3 @@
 # Exercise 13.2.
-build/bin/poollab simulate --timeout 1s --stall 5s --attempts 2 --versus queue=56
-build/bin/poollab simulate --timeout 1s --stall 5s --attempts 2 --rate 25 | tail -n 2
+build/bin/poollab simulate --timeout 1s --stall 5s --attempts 2 --versus queue=56 | grep 'to recover'
+build/bin/poollab simulate --timeout 1s --stall 5s --attempts 2 --rate 25 | grep 'to recover'

@@ -1,2 +1,2 @@
 # Exercise 14.2.
-build/bin/14-speed | tail -n 3
+build/bin/14-speed --slow 3
