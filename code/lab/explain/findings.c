@@ -55,10 +55,10 @@ static void judge_unknowns(struct report *report, const struct pool *pool)
             continue;
         while (i < 3 && limits[i + 1]->unknown == limit->unknown &&
                limits[i + 1]->place.line == limit->place.line)
-            subject = formatted("%s and %s", subject, names[++i]);
+            subject = formatted("%s, %s", subject, names[++i]);
         finding_add(
             report, UNKNOWN_VALUE, pool, place_of(pool, limit),
-            formatted("Its %s cannot be told: %s.", subject, limit->unknown),
+            formatted("Unknown (%s), because %s.", subject, limit->unknown),
             "Add the file or the NAME=value that sets it, or the service's metrics.");
     }
 }

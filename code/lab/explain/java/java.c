@@ -347,6 +347,17 @@ static void read_use(struct java_file *file, struct token *name)
     }
 }
 
+/* A fragment that starts with the setters. */
+static void read_undeclared(struct java_file *file, struct token *name)
+{
+    struct pool *pool = pool_create(SPRING_EXECUTOR, name->text, place_of(file, name));
+
+    pool_forget_defaults(pool, pool->place, "the pool is made elsewhere");
+    name->variable->pool = add(file, pool, name);
+    name->variable->created = name;
+    read_use(file, name);
+}
+
 /* A setter on something that this file did not create. */
 static void read_foreign_setter(struct java_file *file, const struct token *name)
 {
@@ -429,6 +440,9 @@ static void read_name(struct java_file *file, struct token *token)
     } else if (variable && token_is(token + 1, ".") &&
                is_one_of(variable->type, BUILDERS)) {
         read_builder(file, token, token + 1);
+    } else if (variable && !*variable->type && token_is(token + 1, ".") &&
+               is_one_of(token[2].text, SIZE_SETTERS)) {
+        read_undeclared(file, token);
     } else if (token_is(token, "extends")) {
         file->subclass = simple_name(token + 1);
         if (token_is(file->subclass, "ThreadPoolTaskExecutor") &&

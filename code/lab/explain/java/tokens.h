@@ -34,7 +34,7 @@ bool token_opens(const struct token *token);
 struct token *token_skip(struct token *token);
 
 /* The comma, semicolon or closing bracket that ends an expression. */
-struct token *expression_end(struct token *first);
+struct token *expression_end(struct token *token);
 
 /* Passes over "java.util.concurrent." and the like, to the class's own name. */
 struct token *simple_name(struct token *token);

@@ -10,7 +10,8 @@ enum {
 
 struct scopes {
     struct map visible, fields;
-    bool has_setters; /* Lombok or Boot's binder may set a private field */
+    const struct variable *last; /* to be declared */
+    bool has_setters;            /* Lombok or Boot's binder may set a private field */
 };
 
 /* A name after a type, or a lambda's parameter. */
@@ -29,7 +30,9 @@ static bool is_declaration(const struct token *name)
         return !is_one_of(before->text,
                           "return else throw case instanceof yield assert do "
                           "throws import package break continue implements");
-    return token_is(before, ">") || token_is(before, "]");
+    return token_is(before, ">") || token_is(before, "]") ||
+           (token_is(before, ",") && token_is(name + 1, "=") &&
+            (!open || token_is(open, "{")));
 }
 
 /* A parameter lasts to the end of the block after its list. */
@@ -95,6 +98,9 @@ static void declare(struct scopes *scopes, struct token *name)
     variable->is_set_elsewhere =
         is_parameter || (variable->is_field && !variable->is_final &&
                          (is_private ? scopes->has_setters : open != NULL));
+    if (token_is(name - 1, ",") && !is_parameter) /* int a = 1, b = 2; */
+        variable->is_set_elsewhere = !scopes->last || scopes->last->is_set_elsewhere;
+    scopes->last = variable;
     variable->hidden = map_put(&scopes->visible, name->text, variable);
     name->variable = variable;
     if (variable->is_field) {
@@ -128,6 +134,20 @@ static struct variable *field(const struct scopes *scopes, const struct token *n
     return !class || (class < name && name < class->partner) ? variable : NULL;
 }
 
+/* A pasted fragment may use a variable that it does not declare. Its type is "". */
+static void declare_if_missing(struct scopes *scopes, struct token *name)
+{
+    if (token_is(name - 1, ".") || map_get(&scopes->fields, name->text) ||
+        !((token_is(name + 1, "=") && token_is(name + 2, "new")) ||
+          (token_is(name + 1, ".") &&
+           is_one_of(name[2].text, "setCorePoolSize setMaxPoolSize setQueueCapacity"))))
+        return;
+    name->variable = arena_allocate(&per_file, sizeof *name->variable);
+    *name->variable =
+        (struct variable){name, .type = "", .class_name = "", .is_set_elsewhere = true};
+    map_put(&scopes->fields, name->text, name->variable);
+}
+
 static void count_assignment(struct scopes *scopes, struct token *name)
 {
     const char *next = name[1].text;
@@ -148,7 +168,7 @@ static void count_assignment(struct scopes *scopes, struct token *name)
 
 void bind_variables(struct token *first)
 {
-    struct scopes scopes = {{.arena = &per_file}, {.arena = &per_file}, false};
+    struct scopes scopes = {{.arena = &per_file}, {.arena = &per_file}, NULL, false};
     struct token *token;
 
     for (token = first; token->type != TOKEN_END; token++)
@@ -170,6 +190,8 @@ void bind_variables(struct token *first)
             continue;
         if (!token->variable)
             token->variable = field(&scopes, token);
+        if (!token->variable)
+            declare_if_missing(&scopes, token);
         count_assignment(&scopes, token);
     }
 }

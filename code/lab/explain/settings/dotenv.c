@@ -26,6 +26,21 @@ static const char *take_value(const char *at, struct place *place, const char **
     return end;
 }
 
+/* JAVA_OPTS and the like carry -Dkey=value, which overrides any variable. */
+static void add_system_properties(struct document *document,
+                                  const struct property *options)
+{
+    for (const char *at = options->value; *(at += strspn(at, " \t\n"));
+         at += strcspn(at, " \t\n")) {
+        size_t key = strcspn(at, "= \t\n");
+
+        if (starts_with(at, "-D") && at[key] == '=')
+            property_add(document, copied(at + 2, key - 2),
+                         copied(at + key + 1, strcspn(at + key + 1, " \t\n")),
+                         options->place.line);
+    }
+}
+
 void read_dotenv(struct application *app, const struct input *input, const char *text)
 {
     struct document *document = document_add(app, input);
@@ -46,4 +61,9 @@ void read_dotenv(struct application *app, const struct input *input, const char 
         text += strcspn(text, "\n");
         text += *text != '\0';
     }
+
+    struct document *system = document_add(app, input);
+    for (const struct property *p = document->properties; p; p = p->next)
+        if (ends_with(p->key, "_OPTS") || ends_with(p->key, "_OPTIONS"))
+            add_system_properties(system, p);
 }

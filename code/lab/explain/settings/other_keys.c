@@ -42,6 +42,7 @@ static const struct {
     {"spring.r2dbc.pool.", "R2DBC's pool", false},
     {"quarkus.threadpool.", "Quarkus's pool", true},
     {"micronaut.executors.", "a Micronaut pool", true},
+    {"spring.application.json", "JSON, whose settings would override these", false},
     {"spring.config.import", "an import, whose settings would override these", false},
 };
 
@@ -62,28 +63,34 @@ static bool is_under_a_pool(const char *name)
            starts_with(name, TOMCAT "threads.");
 }
 
-/* Whether `name` is `real` with a level too few or too many. */
+/* Whether each level of `fewer` is a level of `more`, in the same order. */
+static bool levels_are_among(const char *fewer, const char *more)
+{
+    while (*fewer && *more) {
+        size_t length = strcspn(more, ".");
+
+        if (strcspn(fewer, ".") == length && strncmp(fewer, more, length) == 0)
+            fewer += length + (fewer[length] == '.');
+        more += length + (more[length] == '.');
+    }
+    return !*fewer;
+}
+
+/* Whether `name` is `real` with levels too few, or too many. A second data source is
+ * rightly spring.datasource.NAME.hikari, though. */
 static bool is_misplaced(const char *name, const char *real)
 {
-    const char *leaf = last_part(real, '.'), *second = strchr(real, '.');
-    const char *dot = strchr(name, '.');
+    const char *leaf = last_part(real, '.');
+    bool has_root = starts_with(name, "spring.") || starts_with(name, "server.");
 
     if (!equals(last_part(name, '.'), leaf))
         return false;
-    if (ends_with(real, name))
-        return (dot && strchr(dot + 1, '.')) ||
-               is_one_of(leaf, "coresize queuecapacity");
-    if (ends_with(name, real) ||
-        (dot && equals(dot, second) && !strstr(real, "hikari") &&
-         (starts_with(name, "spring.") || starts_with(name, "server."))))
-        return true;
-    if (starts_with(name, "spring.") && ends_with(name, second) &&
-        !strstr(real, "hikari"))
-        return true;
-
-    /* The right leaf, under one of its own ancestors. */
-    size_t parent = strlen(name) - strlen(leaf);
-    return strncmp(name, real, parent) == 0 && !is_one_of(leaf, "enabled mode");
+    if (levels_are_among(name, real))
+        return strchr(name, '.') != strrchr(name, '.') ||
+               is_one_of(leaf, "coresize queuecapacity") ||
+               equals(name, "hikari.maximumpoolsize");
+    return ends_with(name, real) || (has_root && !strstr(real, "hikari") &&
+                                     levels_are_among(strchr(real, '.') + 1, name));
 }
 
 /* A cheap test before edit_distance: a slip leaves one end of a key whole. */
@@ -137,8 +144,9 @@ static bool check_unmodelled(struct key_search *search, const struct property *p
             finding_add(
                 search->app->report, NOT_MODELLED, NULL, property->place,
                 formatted("This is %s. It is not read.", unmodelled[i].pool),
-                strstr(property->name, "import")
-                    ? "Name the imported file on the command line too."
+                strstr(unmodelled[i].pool, "override")
+                    ? "Put those settings in a file, and name it on the command line "
+                      "too."
                     : "See its own manual: its rules are not those of this book.");
         return true;
     }
