@@ -12,13 +12,15 @@ gcc_flags := CC=gcc CFLAGS='-O2 -g'
 clang_flags := CC=clang CFLAGS='-O0 -g'
 tsan_flags := CC=clang CFLAGS='-O1 -g -fsanitize=thread'
 asan_flags := CC=gcc CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+fuzz_flags := CC=clang LAB_FLAGS=-Ddie=fuzz_die \
+	CFLAGS='-O0 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 coverage_flags := CC=gcc CFLAGS='-O0 -g --coverage -fprofile-update=atomic'
 variant = BUILD=$(BUILD)/$(1) WARNINGS='$(STRICT)' $($(1)_flags)
 
 # The longest come first, so that the short ones fill in at the end.
 CHECKS := check-gcc check-clang check-tsan check-asan lint coverage check-install
 CHECKS += check-musl check-macos check-freebsd
-CHECKS += check-java check-bench check-exercises check-project check-handout
+CHECKS += check-java check-bench check-exercises check-fuzz check-project check-handout
 CHECKS += check-server-asan check-server-tsan check-curl-retry check-alerts check-prometheus
 CHECKS += check-page check-playground check-search check-ranking check-screens
 CHECKS += check-pdf check-epub check-commands check-book check-contents check-verify check-figures
@@ -71,6 +73,12 @@ stress-once: $(BUILD)/tests/stress
 
 soak: $(BUILD)/tests/stress ## the stress test, until 100 million tasks have run
 	@$(STRESS) 0 $(SOAK_TASKS) $(SEED)
+
+FUZZ_RUNS := 10000
+
+check-fuzz:
+	@$(MAKE) $(call variant,fuzz) $(BUILD)/fuzz/tests/fuzz
+	@sh tests/lab/explain/fuzz.sh $(BUILD)/fuzz/tests/fuzz $(FUZZ_RUNS) $(or $(SEED),1)
 
 LEAST_COVERAGE := 95
 
