@@ -160,7 +160,7 @@ static void a_thousand_tasks(void)
     for (int i = 0; i < TASKS; i++)
         if (smallest_submit(&pool, query_database, &queries[i]) != 0)
             must(EXECUTOR_NO_MEMORY);
-    for (int i = 0; i < WORKERS && i < TASKS; i++)
+    for (int i = 0; i < (WORKERS < TASKS ? WORKERS : TASKS); i++)
         permit_take(&task_started);
     printf("database stalled: %d threads busy, %d tasks queued\n", threads_busy,
            queue_length(&pool));
