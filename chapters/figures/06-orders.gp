@@ -6,7 +6,7 @@ set xtics 1
 set ytics 0,2,6
 set xlabel "after task"
 set tmargin 3.5
-set key at screen 0.5,0.99 center top horizontal maxrows 1
+set key at screen 0.5,0.99 center top vertical maxrows 1
 
 # Each order has three columns: result, threads and queued.
 do for [side = 0:1] {

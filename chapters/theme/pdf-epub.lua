@@ -131,8 +131,9 @@ local function title(chapter)
     inlines:insert(1, pandoc.Span({ kind, pandoc.Str(chapter.number) }, { class = 'eyebrow' }))
     inlines:insert(2, pandoc.Space())
   end
+  local class = chapter.appendix and chapter.number ~= 'A' and 'runs-on' or ''
   -- The preface is in no part.
-  return pandoc.Header(chapter.number and 2 or 1, inlines, { id = anchor(chapter, ''), class = 'opening' })
+  return pandoc.Header(chapter.number and 2 or 1, inlines, { id = anchor(chapter, ''), class = class })
 end
 
 -- Adds classes for the stylesheets: a `long` block may break across pages, and a shell
@@ -173,7 +174,9 @@ local function chapter_blocks(chapter)
     Header = function(header)
       header.identifier = anchor(chapter, header.identifier)
       header.level = header.level + 1
-      if not chapter.number then header.classes = { 'unnumbered', 'unlisted' } end
+      if not chapter.number or chapter.name:match('%-answers$') or chapter.name:match('%-glossary$') then
+        header.classes = { 'unnumbered', 'unlisted' } -- not in the contents
+      end
       return header
     end,
   }

@@ -87,7 +87,7 @@
     next.focus();
   });
 
-  // A field drops a line break, which would join the words on each side of it.
+  // Setting a field's value drops line breaks, which would join the words on each side.
   input.value = (new URLSearchParams(location.search).get("q") ?? "").replace(/\s/g, " ").slice(0, input.maxLength);
   search();
 })();

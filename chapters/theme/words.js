@@ -30,7 +30,9 @@ const Words = (() => {
     deploy restart rollout; cpu processor; heap memory oom; unbounded unlimited infinite;
     exhausted full saturated starve; context mdc threadlocal; metric gauge prometheus monitor; probe health;
     stream sse eventsource; not never no; size count number; 503 429; kubernetes k8s pod container;
-    cancel interrupt stop; spike burst peak; recover outage; herd crowd wave; nested child parent`;
+    cancel interrupt stop; spike burst peak; recover outage; herd crowd wave; nested child parent;
+    producer submitter caller; endpoint request; night overnight midnight; utilization utilisation saturation;
+    dashboard grafana; percentile p99; async asynchronous background; timeout deadline`;
 
   // Everyday phrases, and the book's words for them.
   const PHRASES = [
@@ -41,8 +43,13 @@ const Words = (() => {
     [/\bswallow(?:s|ed)?\b/gi, "nothing logged"],
   ];
 
-  /** @param {string} query @returns {string} with the book's words for any such phrase added */
-  const expand = (query) => [...PHRASES.filter(([phrase]) => query.match(phrase)).map(([, words]) => words), query].join(" ");
+  /** @param {string} query @returns {string} with the book's words for any such phrase added, and "two hundred" as 200 */
+  function expand(query) {
+    const added = PHRASES.filter(([phrase]) => query.match(phrase)).map(([, words]) => words);
+    const inFigures = query.replace(/\b(\w+)[ -](hundred|thousand)\b/gi, (all, count, unit) => (
+      stem(count.toLowerCase()) * stem(unit.toLowerCase()) || all));
+    return [...added, inFigures].join(" ");
+  }
 
   /** @param {string} word in lower case @returns {string} without its ending: "retries" and "retrying" give "retri" */
   function stem(word) {
