@@ -4,7 +4,6 @@
 
 #define DEFAULTS "chapters/03-defaults.md#"
 #define CHAPTER_15 "chapters/15-connections.md#"
-#define CONNECTIONS_CHAPTER "chapters/15-connections.md#"
 #define SYMPTOMS "chapters/A-symptoms.md#"
 
 const struct code_entry codes[CODE_COUNT] = {

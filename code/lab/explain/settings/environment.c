@@ -112,16 +112,16 @@ static const char *expand_property(struct expansion *expansion,
     return expand(expansion, property->value, depth);
 }
 
-/* `inside` is "name" or "name:default". A name that was itself made from a placeholder
- * may hold a secret, so only the written form is ever quoted. */
+/* `inside` is "name" or "name:default". The name is not quoted if it could be part of a
+ * secret: if it is `embedded` in another key's value, or made from one. */
 static const char *expand_placeholder(struct expansion *expansion, const char *inside,
-                                      size_t depth)
+                                      bool embedded, size_t depth)
 {
     const char *colon = find_outer(inside, ':');
     const char *written = colon ? copied(inside, (size_t)(colon - inside)) : inside;
     const char *name = expand(expansion, written, depth);
     const struct property *property = environment_find(expansion->environment, name);
-    const char *shown = strchr(written, '{') ? "..." : written;
+    const char *shown = embedded || strchr(written, '{') ? "..." : written;
 
     if (property)
         return expand_property(expansion, property, depth);
@@ -148,9 +148,10 @@ static const char *expand(struct expansion *expansion, const char *text, size_t 
     while (!value->unknown && (start = strstr(text, "${")) != NULL &&
            (end = find_outer(start + 2, '}')) != NULL) {
         const char *inside = copied(start + 2, (size_t)(end - start - 2));
+        bool embedded = depth > 0 && (*done || start > text || end[1]);
 
         done = formatted("%s%.*s%s", done, (int)(start - text), text,
-                         expand_placeholder(expansion, inside, depth + 1));
+                         expand_placeholder(expansion, inside, embedded, depth + 1));
         if (strlen(done) >= LONGEST_VALUE)
             value->unknown = "it is too long";
         value->is_indirect = true;
