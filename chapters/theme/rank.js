@@ -83,6 +83,14 @@ function makeRanker(sections) {
     ];
   }
 
+  // Guessing is slow, and each keystroke asks about the same words again.
+  const remembered = new Map();
+  function recall(word, isLast) {
+    const key = `${word.text} ${isLast}`;
+    if (!remembered.has(key)) remembered.set(key, readings(word, isLast));
+    return remembered.get(key);
+  }
+
   /** A slip in a joined form, such as "backpresure": one half is still a word. @returns {Reading[]} */
   function misspeltPairs(text) {
     const found = [];
@@ -108,7 +116,7 @@ function makeRanker(sections) {
       const parts = Words.split(name);
       return parts.map((word) => ({ ...word, share: parts.length ** -0.35 }));
     }).slice(0, MOST_WORDS);
-    const singles = words.map((word, i) => ({ readings: readings(word, i === words.length - 1), share: word.share }));
+    const singles = words.map((word, i) => ({ readings: recall(word, i === words.length - 1), share: word.share }));
     const likeliest = (i) => singles[i].readings[0]?.stems ?? ["?"];
     const pairs = words.slice(1).map(({ text, share }, i) => ({
       readings: [
