@@ -17,3 +17,4 @@ parts:
 # The front page offers these pages, side by side, above the contents.
 shortcuts:
   - { href: A-symptoms.html, title: Symptom index, text: "A pool is misbehaving now. Go from what you see to its cause and cure." }
+  - { href: lab.html, title: The live lab, text: "Put a pool under load, drag a stall across it, or size one for your service." }

@@ -1,10 +1,11 @@
 -- Writes the HTML book into BOOK_DIR: a title page, a page for each chapter, a search page,
--- and a page for each file that a chapter links to, so the directory can be copied alone.
+-- the lab, and a page for each file that a chapter links to, so the directory can be copied alone.
 
 local theme = PANDOC_SCRIPT_FILE:match('.*/')
 package.path = theme .. '?.lua;' .. package.path
 
 local project = require 'project'
+local live = require 'live'
 local search = require 'search'
 local find_lines = require 'lines'
 local stringify = pandoc.utils.stringify
@@ -196,7 +197,7 @@ end
 local function write_chapter(chapter, previous, following)
   local blocks = search.add(chapter):walk {
     Div = function(div) return render[div.classes[1]] and render[div.classes[1]](div, chapter) end,
-    RawBlock = function(block) return playground(block, chapter) end,
+    RawBlock = function(block) return playground(block, chapter) or live.figure(block, chapter) end,
     Table = function(table) return scroll_box('Table', table) end,
   }:walk {
     Link = function(link) return relink(chapter, link) end,
@@ -219,6 +220,8 @@ function Pandoc(document)
   book = document.meta
   parts = project.parts(book)
   write_page('search.html', { search = true, pagetitle = 'Search' }, {})
+  write_page('lab.html', { lab = true, pagetitle = 'The live lab' }, { live.lab() })
+  write(directory .. '/lab-wasm.js', assert(project.read(live.MODULE), live.MODULE .. ' is missing: run make figures'))
   for i, chapter in ipairs(project.chapters) do
     write_chapter(chapter, project.chapters[i - 1], project.chapters[i + 1])
   end

@@ -24,7 +24,9 @@ void stats_begin(struct stats *stats, const struct sim_config *config)
 
     *stats = (struct stats){
         .config = config, .most_rows = config->step ? SIM_MOST_ROWS : MOST_CHOSEN_ROWS};
-    result->timeline = sim_allocate(stats->most_rows, sizeof *result->timeline);
+    /* Most rows are never used, so each is cleared only when it is reached. */
+    result->timeline = sim_reallocate(NULL, stats->most_rows, sizeof *result->timeline);
+    result->timeline[0] = (struct sim_counts){0};
     result->step = config->step ? config->step : choose_step(config->duration);
     result->rows = 1;
     stats->row = result->timeline;

@@ -10,13 +10,13 @@ output: programs ## capture the programs' outputs and refresh the chapters' bloc
 verify: programs ## [CH=4]: check that the book prints what the programs print
 	@$(CAPTURE) verify $(PAGE)
 
-# Figures and the playground's WebAssembly are committed, so only contributors need
-# Graphviz, gnuplot, clang and lld.
+# Figures and the pages' WebAssembly are committed, so only contributors need
+# Graphviz, gnuplot, clang, lld and wasi-libc.
 # They are always redrawn: a checkout's timestamps say nothing about what is stale.
 
 FIGURE_SOURCES := $(wildcard chapters/figures/*-*.dot chapters/figures/*-*.gp)
 FIGURES_DRAWN := $(patsubst chapters/%,$(BUILD)/%.svg,$(basename $(FIGURE_SOURCES)))
-FIGURES_DRAWN += $(BUILD)/figures/playground-wasm.js
+FIGURES_DRAWN += $(BUILD)/figures/playground-wasm.js $(BUILD)/figures/lab-wasm.js
 
 .PHONY: figures redraw
 
@@ -24,11 +24,11 @@ $(BUILD)/figures/%.svg: redraw
 	@mkdir -p $(@D)
 	@code/tools/draw.sh $(filter chapters/figures/$*.%,$(FIGURE_SOURCES)) >$@
 
-$(BUILD)/figures/playground-wasm.js: redraw
+$(BUILD)/figures/%-wasm.js: redraw
 	@mkdir -p $(@D)
-	@code/tools/wasm.sh >$@
+	@code/tools/wasm.sh $* >$@
 
-figures: $(FIGURES_DRAWN) ## redraw output/figures, and compile the playground
+figures: $(FIGURES_DRAWN) ## redraw output/figures, and compile the playground and the lab
 	@mkdir -p output/figures
 	@for new in $^; do old=output/figures/$${new##*/}; \
 	    cmp -s $$new $$old || { cp $$new $$old && echo "drew $$old"; } || exit; \

@@ -88,9 +88,11 @@ expect_figures() {
             echo "<!-- $checksum -->" >>"$FRESH/$figure"
         fi
     done
-    module=output/figures/playground-wasm.js
     if [ -z "$only" ]; then
-        sed '$d' $module | sh code/tools/wasm.sh sign >"$FRESH/$module"
+        for module in playground lab; do
+            script=output/figures/$module-wasm.js
+            sed '$d' "$script" | sh code/tools/wasm.sh $module sign >"$FRESH/$script"
+        done
     fi
 }
 

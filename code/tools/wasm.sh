@@ -1,27 +1,54 @@
 #!/bin/sh
-# Prints the playground's model as WebAssembly, wrapped in a script, because a page that
-# is opened from a file may load a script but may not fetch a module.
+# Prints a module of WebAssembly, wrapped in a script, because a page that is opened from
+# a file may load a script but may not fetch a module. MODULE is playground or lab.
 #
-#   wasm.sh          compiles it, with clang and lld
-#   wasm.sh sign     copies standard input, and adds the line that ends the script
+#   wasm.sh MODULE          compiles it, with clang, lld and (for the lab) wasi-libc
+#   wasm.sh MODULE sign     copies standard input, and adds the line that ends the script
+# shellcheck disable=SC2086 # lists of files and of flags
 set -eu
-sources='code/playground/exports.c code/sim/model.c code/support/submit_result.c'
-headers='code/sim/model.h code/executor/internal/rules.h code/support/submit_result.h'
+export LC_ALL=C # the order of the files is part of the result
+
+case ${1:-} in
+playground)
+    name=PLAYGROUND_WASM
+    sources='code/playground/exports.c code/sim/model.c code/support/submit_result.c'
+    headers='code/sim/model.h code/executor/internal/rules.h code/support/submit_result.h'
+    credit=
+    target=wasm32
+    compile_flags='-Os -ffreestanding -fvisibility=hidden'
+    link_flags='-nostdlib -Wl,--no-entry,--export-dynamic'
+    ;;
+lab)
+    name=LAB_WASM
+    sources='code/playground/lab.c code/sim/*.c code/lab/simulate/*.c code/lab/size/*.c code/lab/workload.c code/lab/wrap.c code/support/cli/*.c code/support/duration.c code/executor/config.c'
+    headers='code/sim/*.h code/lab/simulate/*.h code/lab/workload.h code/lab/wrap.h code/support/cli/*.h code/support/phrase.h code/support/random.h code/support/submit_result.h code/executor/internal/rules.h'
+    credit=', with wasi-libc (MIT licence; copyright its and musl'\''s contributors)'
+    target=wasm32-wasi
+    compile_flags='-O2 -D_XOPEN_SOURCE=700 -ffp-contract=off'
+    # There is no pthread.h here, and config.c wants only one number from os.h.
+    compile_flags="$compile_flags -DEXECUTOR_OS_H -Dexecutor__smallest_stack()=1"
+    link_flags='-Wl,--stack-first,-z,stack-size=262144,--max-memory=268435456'
+    ;;
+*)
+    echo "usage: wasm.sh playground|lab [sign]" >&2
+    exit 2
+    ;;
+esac
 
 # The checksum lets `make verify` notice an edit on a machine that cannot compile.
 sign() {
     script=$(cat)
-    # shellcheck disable=SC2086 # lists of files
     printf '%s\n// %s\n' "$script" "$(printf '%s\n' "$script" | cat - $sources $headers | cksum)"
 }
 
-if [ "${1:-}" = sign ]; then
+if [ "${2:-}" = sign ]; then
     sign
     exit
 fi
 
-if ! command -v clang >/dev/null || ! command -v "$(clang -print-prog-name=wasm-ld)" >/dev/null; then
-    echo "The playground needs clang and lld: run 'make setup-dev'" >&2
+if ! command -v clang >/dev/null || ! command -v "$(clang -print-prog-name=wasm-ld)" >/dev/null ||
+    { [ "$1" = lab ] && [ ! -f "$(clang --target=$target -print-file-name=libc.a)" ]; }; then
+    echo "The $1 needs clang, lld and wasi-libc: run 'make setup-dev'" >&2
     exit 1
 fi
 scratch=$(mktemp -d)
@@ -29,15 +56,14 @@ trap 'rm -rf "$scratch"' EXIT
 
 # Linking is a step of its own, or clang would also run wasm-opt wherever it finds one.
 for source in $sources; do
-    clang --target=wasm32 -std=c11 -Os -ffreestanding -mbulk-memory -fvisibility=hidden \
+    clang --target=$target -std=c11 $compile_flags -mbulk-memory \
         -Wall -Wextra -Wconversion -Werror -Icode -Icode/executor -Icode/support \
-        -c -o "$scratch/${source##*/}.o" "$source"
+        -c -o "$scratch/$(echo "$source" | tr / -).o" "$source"
 done
-clang --target=wasm32 -nostdlib -Wl,--no-entry,--export-dynamic,--strip-all \
-    -o "$scratch/module" "$scratch"/*.o
+clang --target=$target $link_flags -Wl,--strip-all -o "$scratch/module" "$scratch"/*.o
 
 sign <<END
-// Compiled by \`make figures\` from $sources.
-const PLAYGROUND_WASM = \`
+// Compiled by \`make figures\` from $sources$credit.
+const $name = \`
 $(base64 "$scratch/module")\`;
 END

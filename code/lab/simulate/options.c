@@ -318,7 +318,7 @@ struct comparison simulate_options(int argc, char **argv)
         .stall = NOT_GIVEN,
         .slow = NOT_GIVEN,
         .slow_factor = NOT_GIVEN,
-        .seed = first->seed,
+        .seed = (size_t)first->seed,
     };
 
     read_options(argc, argv, &raw, &comparison);

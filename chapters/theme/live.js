@@ -1,0 +1,62 @@
+// A chapter's live figure: an experiment from experiments.js, its goal and a few sliders.
+"use strict";
+
+/** @param {HTMLElement} figure */
+function setUpLiveFigure(figure) {
+  const { title, story, query, sliders, hardships, goal } = EXPERIMENTS[figure.dataset.experiment];
+  let command = new Command(query);
+  let start; // the settings of the first run
+
+  const aims = goal.map(({ text }) => make("li", {}, text, " ", make("span")));
+  const verdict = make("strong", {}, "Goal for pool B");
+  const goalBox = make("div", { class: "goal" }, verdict, make("ul", {}, ...aims));
+  const controls = sliders.map((key) => makeControl(key, change, {}));
+  const group = (name, inB) => make("fieldset", {}, make("legend", {}, name),
+    ...controls.filter(({ key }) => key.startsWith("B ") === inB).map(({ node }) => node));
+  const reset = make("button", { type: "button", name: "reset" }, "Start again");
+  const link = make("a", {}, "Open in the lab");
+  const display = makeDisplay(figure, compileLab(), change, settled);
+
+  /** @param {Record<string, string>} changes */
+  function change(changes) {
+    for (const [key, value] of Object.entries(changes)) command.set(key, value);
+    if (!command.get("versus")) command.set("versus", "reject=abort"); // keeps pool B on show
+    link.href = command.address();
+    display.run(command);
+  }
+
+  /** @param {Outcome} outcome @returns {string} */
+  function settled({ pools }) {
+    controls.forEach((control) => control.show(command, pools));
+    const { totals, settings } = pools[1] ?? {};
+    start ??= settings;
+    const results = goal.map((aim) => totals && judge(aim, totals));
+    results.forEach((result, i) => {
+      const say = goal[i].per ? sayShare : goal[i].of.endsWith("_seconds") ? sayTime : sayCount;
+      aims[i].classList.toggle("met", Boolean(result?.met));
+      aims[i].lastChild.textContent = !result ? "" : `(${result.value === null ? "it never does" : `now ${say(result.value)}`})`;
+    });
+    const allMet = results.every((result) => result?.met);
+    const eased = allMet && hardships.some((option) => settings[option] < start[option]);
+    goalBox.classList.toggle("met", allMet && !eased);
+    verdict.textContent = eased ? "Now do it without easing the load or the trouble" : allMet ? "Goal met" : "Goal for pool B";
+    return allMet ? `${verdict.textContent}.` : "Goal not met.";
+  }
+
+  reset.addEventListener("click", () => {
+    command = new Command(query);
+    change({});
+  });
+  figure.ariaLabel = `Live simulation: ${title}`;
+  figure.append(
+    make("p", { class: "title" }, make("span", { class: "eyebrow" }, "Live simulation"), title),
+    make("p", { class: "story" }, story, " Drag the shaded band to move it, or its round handle to stretch it."),
+    goalBox,
+    display.node,
+    make("div", { class: "pair sliders" }, group("Both pools", false), group("Pool B", true)),
+    make("p", { class: "actions" }, reset, link));
+  figure.hidden = false;
+  change({});
+}
+
+document.querySelectorAll(".live[data-experiment]").forEach(setUpLiveFigure);
