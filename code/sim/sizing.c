@@ -267,7 +267,8 @@ static void choose_pool(const struct sim_config *service, struct sizing *sizing)
     size_t erlang = erlang_threads(load_of(&search.part), 1.0 / SIZING_ONE_WAITS_IN);
     size_t most = most_useful_threads(&search.part);
 
-    size_t fewest = erlang + (giants ? (size_t)sim_sqrt(load_of(&search.part)) : 0);
+    double extra_roots = !giants ? 0 : search.allowance < SIZING_GOAL / 20 ? 2 : 1;
+    size_t fewest = erlang + (size_t)(extra_roots * sim_sqrt(load_of(&search.part)));
     struct candidate pool = find_pool(&search, fewest < most ? fewest : most, most);
 
     /* Without connections, only bad luck can fail a pool in which nothing waits. */

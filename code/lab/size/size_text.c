@@ -136,7 +136,8 @@ static void print_settings(const struct sizing *sizing)
     printf("spring.task.execution.pool.max-size=%zu\n", threads);
     printf("spring.task.execution.pool.queue-capacity=%zu\n", queue);
 
-    puts("# Or Tomcat's pool. Nor has this, and it refuses by closing the connection.");
+    puts(
+        "# Or Tomcat's pool. No longest wait either, and a refusal closes the socket.");
     printf("server.tomcat.threads.max=%zu\n", threads);
     if (threads < TOMCAT_SPARE_THREADS)
         printf("server.tomcat.threads.min-spare=%zu\n", threads);
