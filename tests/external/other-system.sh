@@ -32,13 +32,13 @@ if [ "$system" != musl ]; then
 fi
 
 # BusyBox is Alpine's, and this awk is the one that macOS and FreeBSD have.
-for tool in basename cat chmod cksum cmp cp cut date diff dirname env find fold grep head \
+for tool in basename cat chmod cmp cp cut date diff dirname env find fold grep head \
     kill ln ls mkdir mkfifo mktemp mv od printf rm sed sh sleep sort tail tee test touch \
     tr true uniq wc xargs; do
     ln -sf "$(command -v busybox)" "$build/tools/$tool"
 done
 ln -sf "$(command -v original-awk)" "$build/tools/awk"
-for tool in make musl-gcc "$(gcc -dumpmachine)-gcc" ar as ld; do
+for tool in cksum make musl-gcc "$(gcc -dumpmachine)-gcc" ar as ld; do
     ln -sf "$(command -v "$tool")" "$build/tools"
 done
 PATH=$build/tools make "$@" test

@@ -7,6 +7,8 @@ ANSWERS=$(mktemp -d)
 export ANSWERS
 trap 'rm -rf "$ANSWERS"' EXIT
 passed=0
+strictly="$COMPILE $STRICT"
+COMPILE="$COMPILE -Wno-error" # the edits below are not tidy
 
 fail() {
     echo "check-exercises: $*" >&2
@@ -73,7 +75,7 @@ expect 2 'There is no exercise 99.1' one 99.1
 expect 0 'needs no C' one 4.2
 
 cp $here/solutions/*.c "$ANSWERS"
-COMPILE="$COMPILE $STRICT"
+COMPILE=$strictly
 expect 0 "$count of $count solved" all
 rm "$ANSWERS"/01-*.c
 echo 'half an answer' >>"$ANSWERS/04-growth.c"
