@@ -20,7 +20,7 @@ variant = BUILD=$(BUILD)/$(1) WARNINGS='$(STRICT)' $($(1)_flags)
 # The longest come first, so that the short ones fill in at the end.
 CHECKS := check-gcc check-clang check-tsan check-asan lint coverage check-install
 CHECKS += check-musl check-macos check-freebsd
-CHECKS += check-java check-bench check-exercises check-fuzz check-project check-handout
+CHECKS += check-explore check-java check-bench check-exercises check-fuzz check-project check-handout
 CHECKS += check-server-asan check-server-tsan check-curl-retry check-alerts check-prometheus
 CHECKS += check-page check-playground check-search check-ranking check-screens
 CHECKS += check-pdf check-epub check-commands check-book check-contents check-verify check-figures
@@ -208,3 +208,21 @@ check-figures: $(FIGURES_DRAWN) ## fail if a committed figure is stale
 	    echo "$$old has no source in chapters/figures: delete it"; status=1; \
 	done >&2; \
 	exit $$status
+
+# The library under the scheduler, with its invariants asserted.
+
+EXPLORED := $(call library_in,explored)
+EXPLORED_FLAGS := -D_GNU_SOURCE -DEXECUTOR_CHECK_INVARIANTS -include tests/executor/explore/library.h
+EXPLORER := $(call objects,tests/executor/explore/*.c) $(SUPPORT)
+$(EXPLORED): LANGUAGE += $(EXPLORED_FLAGS)
+$(BUILD)/obj/explored/%.o: code/executor/%.c
+	@$(compile)
+$(BUILD)/tests/explore-library: $(EXPLORED) $(EXPLORER)
+	@$(link)
+
+# An operator on an atomic variable would not be a switch point, so clang forbids them.
+check-explore: $(BUILD)/tests/explore-library ## [SEED=n]: search the library's schedules for a broken promise
+	@clang $(LANGUAGE) -fsyntax-only -Werror=atomic-implicit-seq-cst code/executor/*.c
+	@$<
+	@BUILD=$(BUILD) OBJECTS='$(EXPLORED) $(EXPLORER)' sh tests/executor/explore/plant.sh \
+		$(CC) $(LANGUAGE) $(INCLUDES) $(EXPLORED_FLAGS)

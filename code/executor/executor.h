@@ -11,14 +11,14 @@
  *  3. No task waits while a worker is idle, or while there is no worker. A worker
  *     inside your `done` or a hook is not idle: the pool grows past it as it would
  *     past a task. It holds no slot, though. So at max_threads the next task is still
- *     taken, counts as running, and starts when some worker is free.
+ *     taken, counts as running, and starts when some worker is free. A task that
+ *     starts a thread belongs to that thread, and runs after its on_thread_start.
  *  4. The worker that became idle last is woken first, so the others can time out.
  *  5. A failed malloc or pthread_create is an error return that loses nothing.
  *     Shutdown and destroy allocate nothing.
  *  6. Pools share no state, print nothing and never exit. Time-outs use the monotonic
- *     clock. Every thread is joined, and idle ones time out no faster than that. So the
- *     threads that really exist stay within about twice peak_threads, besides any that
- *     executor_resize has just sent away.
+ *     clock. Every thread is joined, and the threads that really exist stay within
+ *     about twice peak_threads, however fast they come and go.
  *  7. The defaults are bounded, and destroy drains. Impossible settings and waits are
  *     errors, not hangs.
  *  8. A task sees what its submitter wrote before the submit. Its own writes are seen
@@ -239,8 +239,8 @@ enum executor_status executor_create(struct executor **pool,
  *   EXECUTOR_NO_THREAD, EXECUTOR_NO_MEMORY   the policy is not asked
  *   EXECUTOR_INVALID    run is NULL
  *
- * A task that was taken will run, unless you use a discard policy, max_wait_ms or
- * executor_shutdown_now. If you do, and arg needs freeing, use executor_submit. */
+ * A task that was taken will run, unless you use a discard policy, max_wait_ms, a
+ * cancel or executor_shutdown_now. Then, if arg needs freeing, use executor_submit. */
 EXECUTOR_MUST_CHECK
 enum executor_status executor_execute(struct executor *pool, executor_run_fn *run,
                                       void *arg);
@@ -298,8 +298,7 @@ void executor_future_release(struct executor_future *future);
 
 /* Waits for a moment at which nothing is running or queued and every worker's `done`
  * has returned. The pool stays open, and may be busy again by the time this returns.
- * It ignores what runs inside a submit or a cancel, and fails as executor_await does.
- */
+ * It ignores what runs inside a submit or a cancel. Fails as executor_await does. */
 enum executor_status executor_wait_idle(struct executor *pool, int64_t timeout_ms);
 
 /* Changes both limits in one step, so their order cannot matter. Raising core starts
@@ -359,7 +358,8 @@ enum executor_state {
 /* One consistent view of a pool. In every snapshot,
  *   accepted = running + queued + completed + ran_on_caller + discarded + handed_back
  * A task counts as running from the moment a thread is set aside for it. Taking a
- * snapshot holds up submitters and workers, so do not take one for every task. */
+ * snapshot holds up submitters and workers, so do not take one for every task. With a
+ * thread per task, peak_threads also rises to the most that were leaving at once. */
 struct executor_stats {
     enum executor_state state;
     size_t core_threads, max_threads, queue_capacity;

@@ -1,8 +1,10 @@
+/* Futures: running one, completing it, waiting for it and freeing it. */
 #include "internal/future.h"
-#include "internal/frame.h"
 
 #include <errno.h>
 #include <stdlib.h>
+
+_Thread_local const struct frame *executor__frame;
 
 struct future_group *executor__group_create(struct executor *pool,
                                             const struct executor_config *config)
@@ -50,11 +52,11 @@ struct executor_future *executor__future_create(struct future_group *group,
 
 void executor__future_free(struct executor_future *future)
 {
-    struct future_group *host = future->host;
+    struct future_group *host = atomic_load(&future->host);
 
     if (host && host != future->group)
         executor__group_release(host);
-    if (future->state & FUTURE_HOLDS_GROUP)
+    if (future_state(future) & FUTURE_HOLDS_GROUP)
         executor__group_release(future->group);
     free(future);
 }
@@ -62,7 +64,7 @@ void executor__future_free(struct executor_future *future)
 /* A sole holder races with nobody, so it can skip the atomic write. */
 void executor__future_let_go(struct executor_future *future)
 {
-    if (future->state / FUTURE_HOLDER == 1 ||
+    if (future_state(future) / FUTURE_HOLDER == 1 ||
         atomic_fetch_sub(&future->state, FUTURE_HOLDER) / FUTURE_HOLDER == 1)
         executor__future_free(future);
 }
@@ -70,14 +72,14 @@ void executor__future_let_go(struct executor_future *future)
 void executor__future_hold_group(struct executor_future *future)
 {
     if (future_set(future, FUTURE_HOLDS_GROUP))
-        future->group->holders++;
+        atomic_fetch_add(&future->group->holders, 1);
 }
 
 static void report_unread(const struct executor_future *future)
 {
     struct future_group *group = future->group;
 
-    group->unread_errors++;
+    atomic_fetch_add(&group->unread_errors, 1);
     if (group->on_unread_error)
         group->on_unread_error(future->error, group->error_data);
 }
@@ -88,7 +90,7 @@ static void report_unread(const struct executor_future *future)
 static void record_failure(struct executor_future *future)
 {
     executor__future_hold_group(future);
-    future->group->failed++;
+    atomic_fetch_add(&future->group->failed, 1);
     if (atomic_fetch_or(&future->state, FUTURE_FAILED) & FUTURE_RELEASED)
         future_set(future, FUTURE_UNREAD);
 }
@@ -97,7 +99,7 @@ void executor_future_release(struct executor_future *future)
 {
     if (!future)
         return;
-    unsigned state = future->state;
+    unsigned state = future_state(future);
 
     if (!(state & FUTURE_COMPLETE))
         state = atomic_fetch_or(&future->state, FUTURE_RELEASED);
@@ -109,7 +111,8 @@ void executor_future_release(struct executor_future *future)
 void executor__future_run(void *arg)
 {
     struct executor_future *future = arg;
-    struct frame frame = {current_worker(), future, executor__frame};
+    struct frame frame = {
+        .worker = current_worker(), .future = future, .outer = executor__frame};
     void *value = NULL;
 
     if (future_decide(future, EXECUTOR_RAN) != EXECUTOR_RAN)
@@ -135,7 +138,7 @@ void executor__future_announce(struct executor_future *future)
 /* If nobody is watching, completes the future and lets go of it in one atomic step. */
 static bool complete_unwatched(struct executor_future *future)
 {
-    unsigned before = future->state;
+    unsigned before = future_state(future);
 
     while (!(before & FUTURE_WATCHED)) {
         unsigned after = (before | FUTURE_SLOT_FREED | FUTURE_COMPLETE) - FUTURE_HOLDER;
@@ -154,7 +157,7 @@ void executor__future_done(void *arg, enum executor_outcome outcome)
     struct executor_future *future = arg;
 
     future_decide(future, outcome);
-    if (future->state & FUTURE_UNREAD)
+    if (future_state(future) & FUTURE_UNREAD)
         report_unread(future);
     if (complete_unwatched(future))
         return;
@@ -178,6 +181,15 @@ static bool running_on_this_thread(const struct executor_future *future)
     return frame != NULL;
 }
 
+static bool this_thread_is_handing_back(void)
+{
+    const struct frame *frame = executor__frame;
+
+    while (frame && !frame->handing_back)
+        frame = frame->outer;
+    return frame != NULL;
+}
+
 static void wait_until_complete(struct executor_future *future, int64_t timeout_ms)
 {
     struct future_group *group = future->group;
@@ -187,14 +199,14 @@ static void wait_until_complete(struct executor_future *future, int64_t timeout_
     bool in_time = true;
 
     pthread_mutex_lock(&group->lock);
-    while (!(future->state & FUTURE_COMPLETE) && in_time)
+    while (!(future_state(future) & FUTURE_COMPLETE) && in_time)
         in_time = executor__wait(&group->waiters, &group->lock, &group->clock, &wait);
     pthread_mutex_unlock(&group->lock);
 }
 
 static struct executor_result read_result(struct executor_future *future)
 {
-    enum executor_outcome outcome = future_outcome(future->state);
+    enum executor_outcome outcome = future_outcome(future_state(future));
 
     if (outcome != EXECUTOR_RAN)
         return (struct executor_result){outcome, ECANCELED, NULL};
@@ -207,14 +219,18 @@ enum executor_status executor_future_wait(struct executor_future *future,
                                           int64_t timeout_ms,
                                           struct executor_result *result)
 {
-    if (!(future->state & FUTURE_COMPLETE)) {
+    if (!(future_state(future) & FUTURE_COMPLETE)) {
         if (running_on_this_thread(future))
             return EXECUTOR_WOULD_DEADLOCK;
+        /* Its turn to be handed back may come only after this wait has returned. */
+        if (future_outcome(future_state(future)) == EXECUTOR_HANDED_BACK &&
+            this_thread_is_handing_back() && executor__future_watch(future))
+            executor__future_announce(future);
         if (timeout_ms > 0 && executor__future_watch(future))
             wait_until_complete(future, timeout_ms);
+        if (!(future_state(future) & FUTURE_COMPLETE))
+            return EXECUTOR_TIMED_OUT;
     }
-    if (!(future->state & FUTURE_COMPLETE))
-        return EXECUTOR_TIMED_OUT;
     if (result)
         *result = read_result(future);
     return EXECUTOR_OK;

@@ -1,5 +1,5 @@
 /* Creating, resizing, shutting down and destroying a pool. */
-#include "internal/worker.h"
+#include "internal/retire.h"
 
 #include <errno.h>
 #include <string.h>
@@ -59,7 +59,8 @@ static enum executor_status start_for_backlog(struct executor *pool)
     for (struct load busy = pool_busy(pool);
          status == EXECUTOR_OK && rules_start_for_backlog(pool->limits, busy);
          busy.threads++)
-        status = executor__start_worker(pool, NULL);
+        if (!executor__recall_spare(pool))
+            status = executor__start_worker(pool, NULL);
     return status;
 }
 
@@ -111,12 +112,15 @@ static void claim_queue(struct executor *pool, size_t queued)
                        EXECUTOR_HANDED_BACK);
     pool->to_hand_back = queued;
     pool->handing_back = true;
-    pool->stopper = pthread_self();
 }
 
 static void hand_back(struct executor *pool, size_t count, executor_receive_fn *receive,
                       void *data)
 {
+    struct frame frame = {
+        .worker = current_worker(), .handing_back = pool, .outer = executor__frame};
+
+    executor__frame = &frame;
     for (; count > 0; count--) {
         executor__lock(pool);
         struct executor_task task =
@@ -128,6 +132,7 @@ static void hand_back(struct executor *pool, size_t count, executor_receive_fn *
             receive(task, data);
         task_report(task, EXECUTOR_HANDED_BACK);
     }
+    executor__frame = frame.outer;
     executor__lock(pool);
     pool->handing_back = false;
     executor__announce_if_idle(pool);
@@ -139,14 +144,15 @@ size_t executor_shutdown_now(struct executor *pool, executor_receive_fn *receive
 {
     executor__lock(pool);
     close_to_new_tasks(pool);
-    pool->stop_requested = true;
+    atomic_store(&pool->stop_requested, true);
     executor__wake_all(&pool->sleeping_tasks, &pool->config.clock);
 
-    size_t queued = rules_queued(pool->load);
+    size_t queued = pool->handing_back ? 0 : rules_queued(pool->load);
     uint64_t before = pool->totals.handed_back;
     if (queued > 0)
         claim_queue(pool, queued);
-    size_t handed_back = (size_t)(pool->totals.handed_back - before); /* bar cancels */
+    /* Fewer than `queued` if a cancel had already decided a future's outcome. */
+    size_t handed_back = (size_t)(pool->totals.handed_back - before);
     executor__unlock(pool);
 
     if (queued > 0)
@@ -154,11 +160,12 @@ size_t executor_shutdown_now(struct executor *pool, executor_receive_fn *receive
     return handed_back;
 }
 
-/* Needs both locks. */
 static bool would_wait_for_itself(const struct executor *pool)
 {
-    return on_own_worker(pool) ||
-           (pool->handing_back && pthread_equal(pool->stopper, pthread_self()));
+    for (const struct frame *frame = executor__frame; frame; frame = frame->outer)
+        if (frame->handing_back == pool)
+            return true;
+    return on_own_worker(pool);
 }
 
 /* Waits for the first moment of idleness from now on, or else for termination. */
@@ -167,24 +174,20 @@ static enum executor_status wait_until(struct executor *pool, bool for_idle,
 {
     struct wait_state wait = {
         .deadline = executor__deadline_after(&pool->config.clock, timeout_ms)};
-    bool in_time = timeout_ms > 0;
+    bool in_time = timeout_ms > 0, reached;
 
+    if (would_wait_for_itself(pool))
+        return EXECUTOR_WOULD_DEADLOCK;
     executor__lock(pool);
-    uint64_t moments_before = pool->idle_moments;
-    enum executor_status status =
-        would_wait_for_itself(pool) ? EXECUTOR_WOULD_DEADLOCK : EXECUTOR_TIMED_OUT;
-    while (status == EXECUTOR_TIMED_OUT) {
-        bool was_idle = pool_idle(pool) || pool->idle_moments != moments_before;
-
-        if (for_idle ? was_idle : pool_terminated(pool))
-            status = EXECUTOR_OK;
-        else if (in_time)
-            in_time = executor__pool_wait(pool, &pool->awaiters, &wait);
-        else
+    for (uint64_t moments_before = pool->idle_moments;;) {
+        reached = for_idle ? pool_idle(pool) || pool->idle_moments != moments_before
+                           : pool_terminated(pool);
+        if (reached || !in_time)
             break;
+        in_time = executor__pool_wait(pool, &pool->awaiters, &wait);
     }
     executor__unlock(pool);
-    return status;
+    return reached ? EXECUTOR_OK : EXECUTOR_TIMED_OUT;
 }
 
 enum executor_status executor_wait_idle(struct executor *pool, int64_t timeout_ms)
@@ -201,7 +204,7 @@ enum executor_status executor_destroy(struct executor *pool)
 {
     if (!pool)
         return EXECUTOR_OK;
-    if (executor_await(pool, 0) == EXECUTOR_WOULD_DEADLOCK)
+    if (would_wait_for_itself(pool))
         return EXECUTOR_WOULD_DEADLOCK;
     executor_shutdown(pool);
     executor_await(pool, EXECUTOR_FOREVER);

@@ -15,8 +15,9 @@ static void check_counts(struct executor *pool)
     assert(pool->in_callback <= pool->load.threads);
     assert(in_hand + pool->in_callback <= pool->load.threads);
     assert(pool->load.in_flight == 0 || pool->load.threads > 0);
-    assert(pool->waking <= pool->load.threads + pool->dismissed);
-    assert(pool->dismissed <= pool->leaving && pool->leaving <= pool->unjoined);
+    assert(pool->waking <= pool->load.threads + pool->spares);
+    assert(pool->load.threads + pool->spares <= pool->totals.peak_threads);
+    assert(pool->leaving <= pool->unjoined);
     assert(!pool->shut_down || !pool->idle_workers.newest);
 }
 
@@ -41,7 +42,8 @@ void executor__lock_take(struct executor *pool)
 void executor__unlock_take(struct executor *pool)
 {
     check_counts(pool);
-    pool->fast_path = !pool->shut_down && pool->dismissed == 0 && pool->blocked == 0 &&
+    pool->fast_path = !pool->shut_down && !pool_wants_spare(pool) &&
+                      pool->blocked == 0 &&
                       !rules_must_retire(pool->limits, pool->load, false);
     pthread_mutex_unlock(&pool->take_lock);
 }
@@ -96,11 +98,6 @@ bool executor__drop(struct executor *pool, struct executor_future *future,
     }
     executor__free_slot(pool, outcome);
     return true;
-}
-
-void executor__wake_idle_workers(struct executor *pool)
-{
-    pool->waking += executor__wake_all(&pool->idle_workers, &pool->config.clock);
 }
 
 void executor__announce_if_idle(struct executor *pool)

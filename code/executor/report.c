@@ -16,8 +16,8 @@ struct executor_stats executor_get_stats(struct executor *pool)
     stats.queued = rules_queued(pool->load);
     executor__unlock(pool);
 
-    stats.unread_errors = pool->futures->unread_errors; /* first, so <= failed */
-    stats.failed = pool->futures->failed;
+    stats.unread_errors = atomic_load(&pool->futures->unread_errors);
+    stats.failed = atomic_load(&pool->futures->failed); /* last, so never the smaller */
     stats.accepted = stats.running + stats.queued + stats.completed +
                      stats.ran_on_caller + stats.discarded + stats.handed_back;
     return stats;

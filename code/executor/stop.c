@@ -1,6 +1,5 @@
 /* Stopping one task: cancelling it before it starts, asking it to stop afterwards, and
  * the task's side of that request. */
-#include "internal/stop.h"
 #include "internal/worker.h"
 
 /* Returns the future's task if it was in the buffer, for the caller to finish with. */
@@ -10,13 +9,12 @@ static struct executor_task withdraw_from(struct executor *pool,
     struct executor_task task = {0};
 
     executor__lock(pool);
-    if (future->host == pool->futures &&
+    if (atomic_load(&future->host) == pool->futures &&
         executor__drop(pool, future, EXECUTOR_CANCELLED)) {
         if (future->place)
             task = executor__buffer_erase(&pool->buffer, future->place);
-        else
-            pool->in_callback++; /* a worker has it in hand, and is busy until it sees
-                                  */
+        else /* a worker has it in hand, and stays busy until it has noticed */
+            pool->in_callback++;
         executor__announce_if_idle(pool);
     }
     executor__unlock(pool);
@@ -25,7 +23,7 @@ static struct executor_task withdraw_from(struct executor *pool,
 
 void executor__withdraw(struct executor_future *future)
 {
-    struct future_group *host = future->host;
+    struct future_group *host = atomic_load(&future->host);
     struct executor_task task = {0};
 
     if (!host)
@@ -37,8 +35,7 @@ void executor__withdraw(struct executor_future *future)
     task_report(task, EXECUTOR_CANCELLED);
 }
 
-/* Needs both locks. Returns NULL if no task that is waiting for a worker has this arg.
- */
+/* Needs both locks. Returns NULL if no waiting task has this arg. */
 static struct executor_task *find_waiting(struct executor *pool, const void *arg)
 {
     struct cursor cursor = pool->buffer.head;
@@ -95,7 +92,7 @@ static void ask_to_stop(struct executor_future *future)
 bool executor_future_cancel(struct executor_future *future)
 {
     if (!executor__future_watch(future))
-        return future_outcome(future->state) != EXECUTOR_RAN;
+        return future_outcome(future_state(future)) != EXECUTOR_RAN;
     if (future_decide(future, EXECUTOR_CANCELLED) == EXECUTOR_RAN) {
         ask_to_stop(future);
         return false;
@@ -111,18 +108,18 @@ bool executor_stop_requested(void)
 
     if (!self)
         return false;
-    for (const struct frame *frame = executor__frame; frame->future;
-         frame = frame->outer)
-        if (frame->future->state & FUTURE_STOP)
+    for (const struct frame *frame = executor__frame; frame; frame = frame->outer)
+        if (frame->future && (future_state(frame->future) & FUTURE_STOP))
             return true;
-    return self->pool->stop_requested;
+    return atomic_load(&self->pool->stop_requested);
 }
 
 /* Tells each future that this worker is running whom a cancel must wake. */
 static void set_sleeper(struct worker *sleeper)
 {
-    for (const struct frame *frame = executor__frame; frame->future;
-         frame = frame->outer) {
+    for (const struct frame *frame = executor__frame; frame; frame = frame->outer) {
+        if (!frame->future)
+            continue;
         pthread_mutex_lock(&frame->future->group->lock);
         frame->future->sleeper = sleeper;
         pthread_mutex_unlock(&frame->future->group->lock);

@@ -1,14 +1,14 @@
 /* The way in: ask the rules, and if they refuse, apply the rejection policy. */
-#include "internal/stop.h"
-#include "internal/worker.h"
+#include "internal/retire.h"
 
 /* One submit. It is settled under the lock, and the user's code runs afterwards. */
 struct offer {
     struct executor_task task;
     bool buffered; /* so a worker may need waking */
-    struct executor_task
-        left_out; /* this task or an older one, if either got no slot */
-    enum executor_outcome outcome; /* of that one; EXECUTOR_RAN means "run it here" */
+
+    /* The task that got no slot, if any: this one, or one that it displaced. */
+    struct executor_task left_out;
+    enum executor_outcome outcome; /* EXECUTOR_RAN means "run it on the submitter" */
 };
 
 static bool is_refusal(enum executor_status status)
@@ -21,11 +21,16 @@ static bool tasks_expire(const struct executor *pool)
     return pool->config.max_wait_ms != EXECUTOR_FOREVER;
 }
 
-/* Needs put_lock. */
+/* Needs put_lock. No thread is started while there is a spare one to use. */
 static enum verdict ask_rules_afresh(struct executor *pool)
 {
+    enum verdict verdict;
+
     pool_catch_up(pool);
-    return rules_admit_past(pool->limits, pool->load, pool->in_callback);
+    do
+        verdict = rules_admit_past(pool->limits, pool->load, pool->in_callback);
+    while (verdict == VERDICT_NEW_THREAD && executor__recall_spare(pool));
+    return verdict;
 }
 
 /* Needs put_lock. Tasks that have finished unnoticed can only make more room, so if
@@ -83,7 +88,7 @@ static enum executor_status prepare_and_place(struct executor *pool,
         atomic_store_explicit(&future->host, pool->futures, memory_order_relaxed);
     enum executor_status status = place(pool, offer, verdict);
     if (own_future && status != EXECUTOR_OK)
-        future->host = NULL;
+        atomic_store(&future->host, NULL);
     return status;
 }
 
@@ -114,8 +119,7 @@ static enum executor_status displace(struct executor *pool, struct offer *offer,
     return status;
 }
 
-/* Needs both locks. The time after which the task that has waited longest is expired.
- */
+/* Needs both locks. When the task that has waited longest will expire. */
 static int64_t first_expiry(struct executor *pool)
 {
     size_t waiting = rules_queued(pool_busy(pool));
@@ -214,6 +218,8 @@ static enum executor_status reject(struct executor *pool, struct offer *offer,
         return why;
     }
     offer->left_out = offer->task;
+    if (task_future(&offer->task)) /* the task, or a hook, may destroy the pool */
+        executor__future_hold_group(task_future(&offer->task));
     return EXECUTOR_OK;
 }
 
@@ -257,15 +263,15 @@ static enum executor_status offer_passed_on(struct executor *pool,
 {
     struct future_group *group = pool->futures;
 
-    group->holders++;
-    future->state += FUTURE_HOLDER;
+    atomic_fetch_add(&group->holders, 1);
+    atomic_fetch_add(&future->state, FUTURE_HOLDER);
     enum executor_status status = offer_future(pool, future);
     if (status == EXECUTOR_OK && group != future->group)
-        future->host = group;
+        atomic_store(&future->host, group);
     else
         executor__group_release(group);
     if (status == EXECUTOR_OK &&
-        future_outcome(atomic_fetch_or(&future->state, 0)) == EXECUTOR_CANCELLED)
+        future_outcome(future_state(future)) == EXECUTOR_CANCELLED)
         executor__withdraw(future);
     executor__future_let_go(future);
     return status;

@@ -1,73 +1,32 @@
-/* The life of a worker: start, take tasks, sleep between them, retire. */
-#include "internal/worker.h"
+/* The life of a worker: it starts, takes tasks and sleeps between them. */
+#include "internal/retire.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 
+#ifndef HANG_BACK_NS
+#define HANG_BACK_NS 2000
+#endif
+
 enum {
-    HANG_BACK_NS = 2000,
     MOST_CLOCK_READS = 200, /* in case the clock is coarse, or frozen by a test */
 };
 
-static bool thread_per_task(const struct executor *pool)
-{
-    return pool->config.keep_alive_ms == 0 && pool->limits.max == EXECUTOR_UNBOUNDED;
-}
-
-/* Needs both locks. A thread per task cannot put off leaving, so there the threads that
- * are on their way out count towards the peak. */
-static void count_retirement(struct executor *pool)
-{
-    pool->load.threads--;
-    pool->leaving++;
-    pool->unjoined++;
-    if (thread_per_task(pool) && pool->leaving > pool->totals.peak_threads)
-        pool->totals.peak_threads = pool->leaving;
-}
-
-static void retire(struct worker *self)
-{
-    count_retirement(self->pool);
-    self->retired = true;
-}
-
-void executor__dismiss_workers(struct executor *pool)
-{
-    while (rules_idle(pool_busy(pool)) > 0 &&
-           rules_must_retire(pool->limits, pool_busy(pool), pool->shut_down)) {
-        count_retirement(pool);
-        pool->dismissed++;
-    }
-    executor__wake_idle_workers(pool); /* those that stay may now have a keep-alive */
-}
-
-/* Needs both locks. This is what bounds the threads that really exist. If nobody is
- * leaving, somebody must, to join the ones that have exited. */
-static bool room_to_retire(const struct executor *pool)
-{
-    return pool->unjoined < pool->totals.peak_threads || pool->leaving == 0;
-}
-
 /* Needs both locks. Sleeps until there is a reason to look at the pool again. Returns
- * true once the keep-alive has passed. */
-static bool sleep_idle(struct executor *pool, struct wait_state *wait, bool timed_out)
+ * true if the reason is that the keep-alive has passed. */
+static bool sleep_idle(struct executor *pool, struct wait_state *wait)
 {
-    if (!rules_may_time_out(pool->limits, pool_busy(pool))) {
+    if (!rules_may_time_out(pool->limits, pool_busy(pool)))
         wait->deadline = EXECUTOR_FOREVER;
-        timed_out = false;
-    } else if (timed_out) {
-        wait->deadline = EXECUTOR_FOREVER;
-        pool->retirement_put_off = true;
-    } else if (wait->deadline == EXECUTOR_FOREVER) {
+    else if (wait->deadline == EXECUTOR_FOREVER)
         wait->deadline =
             executor__deadline_after(&pool->config.clock, pool->config.keep_alive_ms);
-    }
     executor__buffer_compact(&pool->buffer); /* frees the last block of a burst */
     if (!executor__pool_wait(pool, &pool->idle_workers, wait))
         return true;
     pool->waking--;
-    return timed_out;
+    return false;
 }
 
 /* Needs both locks. Returns when this worker has a task or has retired. */
@@ -80,31 +39,26 @@ static void wait_for_task(struct worker *self)
     while (self->state == WORKER_FREE && !self->retired) {
         struct load busy = pool_busy(pool);
 
-        if (pool->dismissed > 0) {
-            pool->dismissed--;
-            self->retired = true;
+        if (pool_wants_spare(pool)) {
+            executor__act_as_spare(self);
         } else if (pool_has_task(pool)) {
             buffer_pop(&pool->buffer, &self->task);
             self->state = WORKER_HAS_TASK;
         } else if (rules_must_retire(pool->limits, busy, pool->shut_down) ||
-                   (timed_out && rules_may_time_out(pool->limits, busy) &&
-                    room_to_retire(pool))) {
-            retire(self);
+                   (timed_out && rules_may_time_out(pool->limits, busy))) {
+            executor__retire(self);
         } else {
-            timed_out = sleep_idle(pool, &wait, timed_out);
+            timed_out = sleep_idle(pool, &wait);
         }
     }
 }
 
-/* Needs both locks, and a slot that was just freed. A thread per task retires here,
- * before anyone hears, so that it is never reused. */
-static void retire_if_surplus(struct worker *self)
+/* Adds 1 to a count that only one thread at a time changes, but others read. */
+static void count_up(atomic_size_t *count)
 {
-    struct executor *pool = self->pool;
+    size_t before = atomic_load_explicit(count, memory_order_relaxed);
 
-    if (rules_must_retire(pool->limits, pool_busy(pool), pool->shut_down) ||
-        (thread_per_task(pool) && rules_may_time_out(pool->limits, pool_busy(pool))))
-        retire(self);
+    atomic_store_explicit(count, before + 1, memory_order_release);
 }
 
 /* Frees the task's slot, so that whoever hears of its end can use it, but keeps this
@@ -127,8 +81,9 @@ static void begin_callbacks(struct worker *self, enum executor_outcome outcome)
     if (outcome == EXECUTOR_RAN)
         executor__free_slot(pool, outcome);
     else if (!executor__drop(pool, task_future(&self->task), outcome))
-        pool->in_callback--; /* the cancel counted us there */
-    retire_if_surplus(self);
+        pool->in_callback--;           /* the cancel counted us there */
+    if (executor__room_to_leave(pool)) /* it cannot be a spare, which must be free */
+        executor__retire_if_surplus(self);
     if (self->retired)
         pool->reporting++;
     else
@@ -136,9 +91,10 @@ static void begin_callbacks(struct worker *self, enum executor_outcome outcome)
     executor__unlock(pool);
 }
 
+/* The future's outcome is decided by now, so the one given here is ignored. */
 static void complete(struct executor_future *future)
 {
-    executor__future_done(future, EXECUTOR_RAN); /* if it did not, it knows that */
+    executor__future_done(future, EXECUTOR_RAN);
 }
 
 /* The busy path: finishes one task and takes the next under take_lock alone. Nobody
@@ -172,11 +128,12 @@ static void come_free(struct worker *self)
 
     if (self->state == WORKER_HAS_TASK) {
         executor__free_slot(pool, EXECUTOR_RAN);
-        retire_if_surplus(self);
+        executor__retire_if_surplus(self);
     } else if (self->state == WORKER_IN_CALLBACK && self->retired) {
         pool->reporting--;
     } else if (self->state == WORKER_IN_CALLBACK) {
         pool->in_callback--;
+        executor__retire_if_surplus(self);
     }
     self->state = WORKER_FREE;
 }
@@ -213,10 +170,9 @@ static void hang_back(struct worker *self)
     self->hang_back_until = 0;
 }
 
-/* Runs the task in hand, unless it has expired or was cancelled, and then whatever the
- * user has asked to have called. Returns the task's future, if that is left to
- * complete. It comes last: by the time a waiter wakes, this worker is free for its next
- * task. */
+/* Runs the task in hand, unless it has expired or was cancelled, and then the user's
+ * callbacks. Returns the task's future, if that is left to complete. The caller frees
+ * this worker first, so that a waiter who wakes and submits again finds it idle. */
 static struct executor_future *run_and_report(struct worker *self)
 {
     struct executor_task task = self->task;
@@ -260,43 +216,6 @@ static void run_tasks(struct worker *self)
     }
 }
 
-size_t executor__join_workers(struct worker *exited)
-{
-    size_t count = 0;
-
-    for (struct worker *next; exited; exited = next, count++) {
-        next = exited->next_exited;
-        pthread_join(exited->thread, NULL);
-        free(exited);
-    }
-    return count;
-}
-
-/* Each worker joins those that left before it, so no reaper thread is needed. It offers
- * itself only when it has nothing left to wait for, so joins never form a chain. */
-static void leave(struct worker *self)
-{
-    struct executor *pool = self->pool;
-
-    executor__lock(pool);
-    struct worker *earlier = pool->exited;
-    pool->exited = NULL;
-    executor__unlock(pool);
-
-    size_t joined = executor__join_workers(earlier);
-
-    executor__lock(pool);
-    self->next_exited = pool->exited;
-    pool->exited = self;
-    pool->unjoined -= joined;
-    pool->leaving--;
-    if (pool->retirement_put_off)
-        executor__wake_idle_workers(pool);
-    pool->retirement_put_off = false;
-    executor__announce_if_idle(pool);
-    executor__unlock(pool);
-}
-
 static void take_name(struct worker *self)
 {
     const char *prefix = self->pool->name_prefix;
@@ -326,7 +245,7 @@ static void *worker_main(void *arg)
     if (config->on_thread_stop)
         config->on_thread_stop(config->thread_data);
     executor__parker_destroy(&self->parker);
-    leave(self);
+    executor__leave(self);
     return NULL;
 }
 

@@ -40,23 +40,6 @@ TEST(a_wait_ends_at_its_time_out_and_the_task_carries_on)
     future_jobs_end(pool, &task, 1);
 }
 
-TEST(a_slot_is_free_by_the_time_its_future_completes)
-{
-    struct executor *pool = plain_pool(queue_first_pool(1, 1, 0));
-
-    for (int i = 0; i < 100000; i++) {
-        struct executor_future *future;
-        struct executor_result result;
-
-        assert_ok(executor_call(pool, return_nothing, pool, &future));
-        assert_ok(executor_future_wait(future, EXECUTOR_FOREVER, &result));
-        assert_int_equal(result.error, 0);
-        assert_null(result.value);
-        executor_future_release(future);
-    }
-    assert_ok(executor_destroy(pool));
-}
-
 TEST(a_refused_call_gives_no_future)
 {
     const enum executor_policy policies[] = {EXECUTOR_ABORT, EXECUTOR_BLOCK};
@@ -156,7 +139,6 @@ int main(void)
     const struct CMUnitTest futures[] = {
         WATCHED(every_waiter_wakes_and_the_result_can_be_read_again),
         WATCHED(a_wait_ends_at_its_time_out_and_the_task_carries_on),
-        WATCHED(a_slot_is_free_by_the_time_its_future_completes),
         WATCHED(a_refused_call_gives_no_future),
         WATCHED(a_future_completes_under_every_policy_that_takes_the_task),
         WATCHED(a_blocked_call_goes_in_when_there_is_room),

@@ -100,23 +100,26 @@ TEST(threads_that_are_slow_to_leave_do_not_pile_up)
     pthread_key_delete(exit_key);
 }
 
-TEST(a_worker_that_had_to_stay_leaves_as_soon_as_it_may)
+TEST(lowering_and_raising_max_does_not_pile_them_up_either)
 {
-    struct executor_config config = threads_first_pool(0, 1, 0);
-    struct gate in_hook = {0};
+    struct executor_config config = threads_first_pool(0, 4, 0);
+    size_t before = start_counting();
 
+    on_the_way_out = (struct gate){0};
     config.on_thread_stop = wait_at_gate;
-    config.thread_data = &in_hook;
-    struct executor *pool = stage_create_pool(config);
-    for (size_t staying = 0; staying <= 1; staying++) {
-        assert_ok(executor_execute(pool, do_nothing, NULL));
-        stage_advance(KEEP_ALIVE_MS);
-        assert_stat(pool, threads, staying);
+    config.thread_data = &on_the_way_out;
+    struct executor *pool = plain_pool(config);
+    for (int round = 0; round < 50; round++) {
+        assert_ok(executor_resize(pool, 4, 4));
+        for (int i = 0; i < 4; i++)
+            assert_ok(executor_execute(pool, count_threads, NULL));
+        assert_ok(executor_wait_idle(pool, EXECUTOR_FOREVER));
+        assert_ok(executor_resize(pool, 0, 1));
+        assert_stat(pool, threads, 1);
     }
-    gate_open(&in_hook);
-    stage_settle();
-    assert_stat(pool, threads, 0);
-    stage_destroy_pool(pool);
+    assert_bounded(pool, before);
+    gate_open(&on_the_way_out);
+    assert_ok(executor_destroy(pool));
 }
 
 int main(void)
@@ -124,7 +127,7 @@ int main(void)
     const struct CMUnitTest real_threads[] = {
         WATCHED(threads_that_come_and_go_quickly_do_not_pile_up),
         WATCHED(threads_that_are_slow_to_leave_do_not_pile_up),
-        WATCHED(a_worker_that_had_to_stay_leaves_as_soon_as_it_may),
+        WATCHED(lowering_and_raising_max_does_not_pile_them_up_either),
     };
 
     if (system_threads() == 0)

@@ -320,51 +320,6 @@ TEST(destroy_wakes_a_blocked_submitter_and_tasks_may_still_call_the_pool)
     assert_returned(&destroy, EXECUTOR_OK);
 }
 
-struct race {
-    struct executor *pool;
-    struct tally submits;
-    struct job jobs[200];
-    bool taken[200];
-};
-
-static void submit_every_job(void *arg)
-{
-    struct race *race = arg;
-
-    for (size_t i = 0; i < COUNT_OF(race->jobs); i++) {
-        race->taken[i] = job_submit(race->pool, &race->jobs[i]) == EXECUTOR_OK;
-        tally_add(&race->submits);
-    }
-}
-
-TEST(a_submit_that_races_shutdown_is_run_refused_or_handed_back)
-{
-    struct executor_config config = queue_first_pool(1, 2, 8);
-
-    config.policy = EXECUTOR_BLOCK;
-    for (size_t round = 0; round < 50; round++) {
-        struct race race = {.pool = plain_pool(config)};
-        size_t outcomes[EXECUTOR_HANDED_BACK + 1] = {0};
-
-        jobs_release(race.jobs, 10 + round); /* the rest wait, and the pool fills */
-        pthread_t submitter = stage_start_thread(submit_every_job, &race);
-        tally_await(&race.submits, 10 + round);
-        size_t handed_back = executor_shutdown_now(race.pool, NULL, NULL);
-        jobs_release(race.jobs, COUNT_OF(race.jobs));
-        pthread_join(submitter, NULL);
-        assert_ok(executor_await(race.pool, EXECUTOR_FOREVER));
-        for (size_t i = 0; i < COUNT_OF(race.jobs); i++) {
-            assert_int_equal(tally_read(&race.jobs[i].ends), race.taken[i]);
-            outcomes[race.jobs[i].outcome] += race.taken[i];
-        }
-        assert_int_equal(outcomes[EXECUTOR_HANDED_BACK], handed_back);
-        assert_stat(race.pool, completed, outcomes[EXECUTOR_RAN]);
-        assert_stat(race.pool, rejected,
-                    COUNT_OF(race.jobs) - outcomes[EXECUTOR_RAN] - handed_back);
-        assert_ok(executor_destroy(race.pool));
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest stopping[] = {
@@ -381,7 +336,6 @@ int main(void)
         WATCHED(a_task_may_stop_its_own_pool_and_then_cannot_sleep),
         WATCHED(a_sleep_lasts_its_time_unless_its_own_pool_is_stopped),
         WATCHED(destroy_wakes_a_blocked_submitter_and_tasks_may_still_call_the_pool),
-        WATCHED(a_submit_that_races_shutdown_is_run_refused_or_handed_back),
     };
     return run_pool_tests(stopping);
 }

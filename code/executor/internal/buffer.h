@@ -1,6 +1,6 @@
 /* Tasks on their way to a worker, first in, first out, in linked blocks that are freed
  * as they drain. One thread may push while another pops; the pool has a lock for each
- * end. The ends meet only in `pushed`, which is stored after the task it counts.
+ * end. The ends meet only in `published`, which is stored after the task it counts.
  *
  * A cancelled task leaves a hole, whose `run` is NULL. So that a cancel can find its
  * task, a future always knows its place in the buffer. */
@@ -28,8 +28,9 @@ struct cursor {
 
 struct buffer {
     struct cursor tail;
+    size_t pushed;
     char gap_1[CACHE_GAP];
-    atomic_size_t pushed;
+    atomic_size_t published; /* a copy of `pushed`, for the head to read */
     char gap_2[CACHE_GAP];
     struct cursor head;
     size_t popped; /* tasks that have left, by any route */
@@ -39,14 +40,6 @@ struct buffer {
     struct block home; /* used first, so that a short queue allocates nothing */
     char gap_4[CACHE_GAP];
 };
-
-/* Adds 1 to a count that only one thread at a time changes, but others read. */
-static inline void count_up(atomic_size_t *count)
-{
-    size_t before = atomic_load_explicit(count, memory_order_relaxed);
-
-    atomic_store_explicit(count, before + 1, memory_order_release);
-}
 
 static inline void buffer_init(struct buffer *buffer)
 {
@@ -105,7 +98,7 @@ static inline bool buffer_push(struct buffer *buffer, const struct executor_task
             return false;
     }
     buffer_store(cursor_next(&buffer->tail), task);
-    count_up(&buffer->pushed);
+    atomic_store_explicit(&buffer->published, ++buffer->pushed, memory_order_release);
     return true;
 }
 
@@ -120,7 +113,7 @@ static inline bool buffer_seems_empty(const struct buffer *buffer)
 static inline bool buffer_has_task(struct buffer *buffer)
 {
     if (buffer_seems_empty(buffer))
-        buffer->seen = buffer->pushed;
+        buffer->seen = atomic_load(&buffer->published);
     return !buffer_seems_empty(buffer);
 }
 

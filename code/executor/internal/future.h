@@ -53,6 +53,23 @@ struct executor_future {
     struct worker *sleeper; /* while its task is in executor_sleep; under group->lock */
 };
 
+/* What a thread is in the middle of. A worker has one frame for its whole life. Running
+ * a future adds another, and so does handing back a queue. */
+struct frame {
+    struct worker *worker; /* NULL on a thread that belongs to no pool */
+    struct executor_future *future;
+    struct executor *handing_back;
+    const struct frame *outer;
+};
+
+/* The innermost frame, or NULL. This is the library's only global variable. */
+extern _Thread_local const struct frame *executor__frame;
+
+static inline struct worker *current_worker(void)
+{
+    return executor__frame ? executor__frame->worker : NULL;
+}
+
 /* NULL if there is no memory. The pool has the first hold, and ends it by closing. */
 struct future_group *executor__group_create(struct executor *pool,
                                             const struct executor_config *config);
@@ -83,6 +100,11 @@ bool executor__future_watch(struct executor_future *future);
 /* Needs a watched future. Makes it complete, and wakes its waiters. */
 void executor__future_announce(struct executor_future *future);
 
+static inline unsigned future_state(struct executor_future *future)
+{
+    return atomic_load(&future->state);
+}
+
 static inline enum executor_outcome future_outcome(unsigned state)
 {
     return (enum executor_outcome)(state & FUTURE_OUTCOME);
@@ -92,7 +114,7 @@ static inline enum executor_outcome future_outcome(unsigned state)
 static inline enum executor_outcome future_decide(struct executor_future *future,
                                                   enum executor_outcome proposed)
 {
-    unsigned state = future->state;
+    unsigned state = future_state(future);
 
     while (!(state & FUTURE_DECIDED))
         if (atomic_compare_exchange_weak(&future->state, &state,
@@ -108,9 +130,9 @@ static inline bool future_set(struct executor_future *future, unsigned flag)
 }
 
 /* After its `run`: will its `done` call the user's on_unread_error? */
-static inline bool future_will_call_hook(const struct executor_future *future)
+static inline bool future_will_call_hook(struct executor_future *future)
 {
-    return (future->state & FUTURE_UNREAD) && future->group->on_unread_error;
+    return (future_state(future) & FUTURE_UNREAD) && future->group->on_unread_error;
 }
 
 #endif

@@ -1,5 +1,4 @@
-/* What the pool needs from the system beyond mutexes. To port the library, port os.c.
- */
+/* What the pool needs from the system, beyond mutexes. Only os.c needs porting. */
 #ifndef EXECUTOR_OS_H
 #define EXECUTOR_OS_H
 

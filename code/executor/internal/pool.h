@@ -24,8 +24,10 @@
  * sleeper if the rule calls for one (pool_unlock_put).
  *
  * Leaving. A worker that retires drops out of `load.threads` at once. It runs its stop
- * hook, joins the workers that have exited, and only then lists itself as exited. Idle
- * workers put off retiring while too many have yet to be joined.
+ * hook, joins the workers that have exited, and only then lists itself as exited. If
+ * peak_threads others have yet to be joined, it first waits its turn as a spare, and a
+ * pool that needs a thread recalls a spare before it starts one. So workers and spares
+ * together never exceed the peak, and those on their way out exceed it by one at most.
  *
  * With EXECUTOR_CHECK_INVARIANTS defined, as it is for the tests, pool.c asserts all
  * this whenever both locks are taken or released. */
@@ -64,15 +66,15 @@ struct executor {
     uint64_t idle_moments;    /* lets an awaiter see that it has slept through one */
     size_t reporting;         /* workers announcing a task's end, if not in_callback */
 
-    size_t dismissed;      /* idle workers that were retired, and have yet to notice */
+    struct waitlist spare_workers;
+    size_t spares;         /* free threads that are neither counted nor leaving */
+    size_t spares_waiting; /* on that list, or woken from it and not yet back */
     size_t leaving;        /* retired, and not yet listed as exited */
     size_t unjoined;       /* retired, and not yet joined */
     struct worker *exited; /* a list, for the next worker that leaves to join */
-    bool retirement_put_off; /* an idle worker is waiting for `unjoined` to fall */
 
-    bool handing_back;   /* `stopper` is inside executor_shutdown_now, */
-    size_t to_hand_back; /* and the buffer's newest this many are no longer in flight */
-    pthread_t stopper;
+    bool handing_back;   /* executor_shutdown_now is calling the user's code */
+    size_t to_hand_back; /* the buffer's newest tasks, which are no longer in flight */
 
     struct buffer buffer;
 
@@ -120,8 +122,8 @@ static inline void pool_unlock_put(struct executor *pool, bool task_in_buffer)
  * worker frees a slot before it frees itself, so we read them in the other order. */
 static inline void pool_catch_up(struct executor *pool)
 {
-    size_t came_free = pool->came_free - pool->came_free_seen;
-    size_t finished = pool->finished - pool->finished_seen;
+    size_t came_free = atomic_load(&pool->came_free) - pool->came_free_seen;
+    size_t finished = atomic_load(&pool->finished) - pool->finished_seen;
 
     pool->came_free_seen += came_free;
     pool->finished_seen += finished;
@@ -152,8 +154,6 @@ void executor__free_slot(struct executor *pool, enum executor_outcome outcome);
 bool executor__drop(struct executor *pool, struct executor_future *future,
                     enum executor_outcome outcome);
 
-void executor__wake_idle_workers(struct executor *pool);
-
 /* A terminated pool is idle too, so this serves both kinds of awaiter. */
 void executor__announce_if_idle(struct executor *pool);
 
@@ -161,6 +161,12 @@ void executor__announce_if_idle(struct executor *pool);
 static inline struct load pool_busy(const struct executor *pool)
 {
     return rules_with_callbacks(pool->load, pool->in_callback);
+}
+
+/* Spares are only a number. The next free worker to look becomes one. */
+static inline bool pool_wants_spare(const struct executor *pool)
+{
+    return pool->spares > pool->spares_waiting;
 }
 
 static inline bool pool_has_task(struct executor *pool)
@@ -177,8 +183,8 @@ static inline bool pool_idle(const struct executor *pool)
 /* Once this holds and the locks are released, the pool may be freed at any moment. */
 static inline bool pool_terminated(const struct executor *pool)
 {
-    return pool->shut_down && pool->load.threads == 0 && pool->leaving == 0 &&
-           pool->blocked == 0 && !pool->handing_back;
+    return pool->shut_down && pool->load.threads == 0 && pool->spares == 0 &&
+           pool->leaving == 0 && pool->blocked == 0 && !pool->handing_back;
 }
 
 #endif

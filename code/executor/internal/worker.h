@@ -1,7 +1,6 @@
 #ifndef EXECUTOR_WORKER_H
 #define EXECUTOR_WORKER_H
 
-#include "frame.h"
 #include "pool.h"
 
 /* How the pool's counts see a worker. */
@@ -31,11 +30,8 @@ struct worker {
 enum executor_status executor__start_worker(struct executor *pool,
                                             const struct executor_task *first_task);
 
-/* Needs both locks. Retires the idle workers that the rules no longer allow. */
-void executor__dismiss_workers(struct executor *pool);
-
-/* Joins and frees a list of workers that have exited. Returns how many there were. */
-size_t executor__join_workers(struct worker *exited);
+/* For a future that will not run: frees its slot, if a pool still counts it. */
+void executor__withdraw(struct executor_future *future);
 
 static inline bool on_own_worker(const struct executor *pool)
 {

@@ -17,6 +17,7 @@ enum {
 enum kind {
     BARE,
     WITH_DONE,
+    WITHDRAWN, /* the same, and then cancelled by its arg */
     AWAITED,   /* a future, waited for */
     CANCELLED, /* a future, cancelled and then waited for */
     DROPPED,   /* a future, released at once */
@@ -168,6 +169,8 @@ static void submit(struct record *record)
     require(status != EXECUTOR_FULL || settings.policy != EXECUTOR_BLOCK ||
             settings.block_timeout_ms != EXECUTOR_FOREVER || executor_thread_name());
     record->taken = status == EXECUTOR_OK;
+    if (record->kind == WITHDRAWN && executor_cancel(pool, record))
+        require(record->reports == 1 && record->outcome == EXECUTOR_CANCELLED);
     if (future && record->kind != DROPPED)
         await_result(record, future);
     executor_future_release(future);
