@@ -12,52 +12,56 @@
 #include <unistd.h>
 
 /* What a worker sees when it looks at itself. */
-struct portrait {
+struct view {
     char name[80], os_name[16];
     size_t stack_size;
     sigset_t blocked;
     pthread_t thread;
 };
 
-static void take_portrait(void *arg)
+static void view_self(void *arg)
 {
-    struct portrait *self = arg;
-    pthread_attr_t attributes;
+    struct view *self = arg;
 
     self->thread = pthread_self();
     snprintf(self->name, sizeof self->name, "%s", executor_thread_name());
-    pthread_getname_np(self->thread, self->os_name, sizeof self->os_name);
     pthread_sigmask(SIG_BLOCK, NULL, &self->blocked);
+#ifdef __linux__
+    pthread_attr_t attributes;
+
+    pthread_getname_np(self->thread, self->os_name, sizeof self->os_name);
     if (pthread_getattr_np(self->thread, &attributes) == 0) {
         pthread_attr_getstacksize(&attributes, &self->stack_size);
         pthread_attr_destroy(&attributes);
     }
+#endif
 }
 
-/* Takes each portrait on a new thread, after the one before has retired. */
-static void take_portraits(struct executor_config config, struct portrait *portraits,
-                           size_t count)
+/* Takes each view on a new thread, after the one before has retired. */
+static void view_workers(struct executor_config config, struct view *views,
+                         size_t count)
 {
     config.core_threads = 0;
     config.keep_alive_ms = 0;
     struct executor *pool = stage_create_pool(config);
     for (size_t i = 0; i < count; i++) {
-        must(executor_execute(pool, take_portrait, &portraits[i]));
+        must(executor_execute(pool, view_self, &views[i]));
         stage_settle();
     }
     stage_destroy_pool(pool);
 }
 
+#ifdef __linux__
 TEST(a_long_prefix_is_cut_to_keep_the_number_in_the_system_name)
 {
     struct executor_config config = executor_defaults();
-    struct portrait workers[10] = {0};
+    struct view workers[10] = {0};
 
-    take_portraits(config, workers, 1);
+    view_workers(config, workers, 1);
     assert_string_equal(workers[0].name, "pool-1");
     assert_string_equal(workers[0].os_name, "pool-1");
     config.name_prefix = "http-nio-8080-exec-";
-    take_portraits(config, workers, 10);
+    view_workers(config, workers, 10);
     assert_string_equal(workers[8].os_name, "http-nio-8080-9");
     assert_string_equal(workers[9].os_name, "http-nio-808010");
     assert_string_equal(workers[9].name, "http-nio-8080-exec-10");
@@ -72,21 +76,22 @@ TEST(workers_get_the_stack_size_in_the_settings)
     struct executor_config config = executor_defaults();
 
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-        struct portrait worker = {0};
+        struct view worker = {0};
 
         config.stack_size = sizes[i];
-        take_portraits(config, &worker, 1);
+        view_workers(config, &worker, 1);
         assert_in_range(worker.stack_size, sizes[i], 4 * sizes[i]);
     }
 }
+#endif
 
 /* A thread's identity, like its stack, can be used again only once it is joined. */
 TEST(retired_workers_are_joined_while_the_pool_lives)
 {
-    static struct portrait workers[100];
+    static struct view workers[100];
     size_t reused = 0;
 
-    take_portraits(executor_defaults(), workers, COUNT_OF(workers));
+    view_workers(executor_defaults(), workers, COUNT_OF(workers));
     for (size_t i = 0; i < COUNT_OF(workers); i++) {
         size_t first = 0;
 
@@ -173,17 +178,21 @@ TEST(hooks_surround_a_workers_tasks_and_run_under_no_lock)
 
 TEST(workers_block_signals_but_not_faults_and_the_submitter_keeps_its_mask)
 {
-    const int signals[] = {SIGINT,  SIGTERM, SIGHUP,  SIGCHLD,
-                           SIGALRM, SIGUSR1, SIGRTMIN};
+    const int signals[] = {
+        SIGINT,   SIGTERM, SIGHUP, SIGCHLD, SIGALRM, SIGUSR1,
+#ifdef SIGRTMIN
+        SIGRTMIN,
+#endif
+    };
     const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
-    struct portrait worker = {0};
+    struct view worker = {0};
     sigset_t original;
     sigset_t mine;
 
     sigemptyset(&mine);
     sigaddset(&mine, SIGUSR2);
     pthread_sigmask(SIG_SETMASK, &mine, &original);
-    take_portraits(executor_defaults(), &worker, 1);
+    view_workers(executor_defaults(), &worker, 1);
     pthread_sigmask(SIG_SETMASK, &original, &mine);
 
     assert_true(sigismember(&mine, SIGUSR2));
@@ -297,8 +306,10 @@ TEST(after_fork_the_parents_pool_carries_on_and_the_child_makes_its_own)
 int main(void)
 {
     const struct CMUnitTest threads[] = {
+#ifdef __linux__
         WATCHED(a_long_prefix_is_cut_to_keep_the_number_in_the_system_name),
         WATCHED(workers_get_the_stack_size_in_the_settings),
+#endif
         WATCHED(retired_workers_are_joined_while_the_pool_lives),
         WATCHED(destroy_returns_only_when_every_thread_has_ended),
         WATCHED(hooks_surround_a_workers_tasks_and_run_under_no_lock),

@@ -34,7 +34,7 @@ fi
 # BusyBox is Alpine's, and this awk is the one that macOS and FreeBSD have.
 for tool in basename cat chmod cmp cp cut date diff dirname env find fold grep head \
     kill ln ls mkdir mkfifo mktemp mv od printf rm sed sh sleep sort tail tee test touch \
-    tr true uniq wc xargs; do
+    tr true uniq wc xargs yes; do
     ln -sf "$(command -v busybox)" "$build/tools/$tool"
 done
 ln -sf "$(command -v original-awk)" "$build/tools/awk"

@@ -166,7 +166,7 @@ TEST(output_that_cannot_be_written_is_a_failure)
 {
     for (int tasks = 1; tasks <= 1000; tasks *= 1000) {
         struct command command = run_command(
-            "printf '" POOL "submit %d' | poollab replay - >/dev/full", tasks);
+            "printf '" POOL "submit %d' | poollab replay - 1</dev/null", tasks);
 
         assert_int_equal(command.status, 1);
         assert_contains(command.err, "cannot write");

@@ -117,7 +117,7 @@ its_only_state_is_one_cheap_thread_local() {
     nm -f sysv --defined-only "$lib/libexecutor.a" | tr -d ' ' |
         awk -F'|' '$4 ~ /OBJECT|TLS/ && $7 !~ /^\.(rodata|data\.rel\.ro)/ {
             print $4, $1 }' >state
-    echo 'TLS current_worker' | diff - state
+    echo 'TLS executor__frame' | diff - state
     nm -D "$lib/libexecutor.so" | grep __tls_get_addr | none
 }
 
