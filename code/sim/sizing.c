@@ -11,7 +11,7 @@ enum {
     MOST_QUEUE = 5000,
     PEAK_TASKS = 40000, /* for each seed, after the warm-up */
     OVERLOAD_TASKS = 8000,
-    MOST_SEARCH_TASKS = 3000000, /* after which no further pool is tried */
+    MOST_SEARCH_TASKS = 2000000, /* after which no further pool is tried */
     MOST_STEPS = 6,              /* from the fewest threads worth trying to the most */
     FIRST_SEED = 1001,
 };
@@ -55,6 +55,15 @@ static bool has_giants(const struct sim_config *service)
     return service->task_dist == SIM_LOGNORMAL && service->task_sigma > 1.6;
 }
 
+/* The share of all work that is in tasks longer than the run. Weighted by their work,
+ * lognormal lengths are lognormal still, and exp(sigma^2) times as long. */
+static double work_too_long_to_see(const struct sim_config *config)
+{
+    double stretch = sim_exp(config->task_sigma * config->task_sigma);
+
+    return sim_share_longer(config, sim_round((double)config->duration / stretch));
+}
+
 static size_t scale_of(const struct sim_config *service)
 {
     return 1 + (size_t)(load_of(service) * (has_giants(service) ? 3 : 1) / MOST_LOAD);
@@ -95,6 +104,8 @@ static double run_day(struct search *search, struct candidate pool, enum sizing_
     config.rate *= day == SIZING_TWICE_THE_PEAK ? 2 : 1;
     config.warm_up = sim_round(warm_up / config.rate * (double)SIM_SECOND);
     config.duration = sim_round(tasks / config.rate * (double)SIM_SECOND);
+    if (has_giants(&config))
+        config.rate *= 1 + work_too_long_to_see(&config);
     if (day == SIZING_SLOW) {
         config.trouble_at = 0;
         config.slow_for = 4 * config.duration; /* until the queue has drained too */
