@@ -48,10 +48,11 @@ $(BUILD)/exercises/%: $(BUILD)/obj/code/exercises/solutions/%.o $(MARKING)
 # The project. code/project/pool.c is the reader's: only `project` reads it.
 
 DETECTOR := $(call objects,code/project/marker/detector.c)
-POOL_MARKER := $(filter-out $(DETECTOR),$(call objects,code/project/marker/*.c)) \
+ATOMICS := $(call objects,code/project/marker/atomics.c)
+POOL_MARKER := $(filter-out $(DETECTOR) $(ATOMICS),$(call objects,code/project/marker/*.c)) \
 	$(call objects,code/support/explore/*.c code/support/must.c) $(EXECUTOR)
-PROJECT_TOOLS := $(POOL_MARKER) $(DETECTOR) $(BUILD)/bin/time-limit
-PROJECT = BUILD='$(BUILD)' CC='$(CC) $(CPPFLAGS)' DETECTOR='$(DETECTOR)' \
+PROJECT_TOOLS := $(POOL_MARKER) $(DETECTOR) $(ATOMICS) $(BUILD)/bin/time-limit
+PROJECT = BUILD='$(BUILD)' CC='$(CC) $(CPPFLAGS)' DETECTOR='$(DETECTOR)' ATOMICS='$(ATOMICS)' \
 	MARKER='$(POOL_MARKER) $(LDFLAGS) -lm $(LDLIBS)'
 
 .PHONY: project project-solution project-diff check-project
