@@ -151,6 +151,75 @@ TEST(colour_codes_are_not_part_of_a_message)
         "waiting-for-connection in orders");
 }
 
+TEST(a_message_may_be_folded_anywhere)
+{
+    static const char *const cases[][2] = {
+        {"RejectedExecutionException: Task a@1 rejected from a.Pool@7[Running, pool "
+         "size "
+         "= 12, active threads = 12, queued tasks = 250, completed tasks = 9]",
+         "full (1 message): 12 of 12 threads busy, 250 tasks"},
+        {"db - Connection is not available, request timed out after 30000ms (total=12, "
+         "active=12, idle=0, waiting=250)",
+         "12 of 12 connections in use, 250 waiting"},
+    };
+
+    for (size_t i = 0; i < 2; i++)
+        for (int width = 40; width < 100; width += 3)
+            assert_contains(
+                output_of(run_command("echo '%s' | fold %s -w %d | sed 's/^/> /' "
+                                      "| poollab explain -",
+                                      cases[i][0], width % 2 ? "-s" : "", width)),
+                cases[i][1]);
+}
+
+TEST(a_quoted_message_keeps_its_name)
+{
+    assert_contains(
+        output_of(run_command(
+            "echo '\342\200\234orders \342\200\223 Connection is not "
+            "available, request timed out\342\200\235' | poollab explain -")),
+        "waiting-for-connection in orders");
+}
+
+TEST(a_blocked_thread_leads_to_the_holder_of_its_lock)
+{
+    assert_contains(
+        output_of(run_command(
+            "{ printf '\"w-%%d\" prio=5 BLOCKED\\n at a.B.pay(B.java:1)\\n"
+            " - waiting to lock <0x1>\\n' 1 2; "
+            "printf '\"owner\" prio=5\\n - locked <0x1>\\n\"sleeper\" prio=5\\n"
+            " - waiting on <0x1>\\n - locked <0x1>\\n'; } | poollab explain --json -")),
+        "in a.B.pay. Its lock is held by owner, at line 7.");
+}
+
+static struct command simulate_code(const char *java)
+{
+    return run_command(
+        "folder=$(mktemp -d); echo '%s' >$folder/A.java; poollab simulate "
+        "--settings $folder --hold 10ms; status=$?; rm -r $folder; exit $status",
+        java);
+}
+
+#define SMALL_POOL(rest)                                                               \
+    "new ThreadPoolExecutor(1, 2, 5, TimeUnit.SECONDS, new SynchronousQueue<>()" rest  \
+    "); var c = new HikariConfig(); c.setConnectionTimeout(700);"
+
+TEST(simulate_gets_every_setting_or_refuses)
+{
+    const char *plain = output_of(simulate_code(SMALL_POOL(", r -> new Thread(r)")));
+
+    assert_contains(plain, "700 ms");
+    assert_contains(output_of(simulate_code(SMALL_POOL(", new CallerRunsPolicy()"))),
+                    "caller-runs");
+    assert_bad_input(simulate_code(SMALL_POOL(", (r, e) -> log(r)")),
+                     "rejection handler");
+    assert_bad_input(simulate_code(SMALL_POOL(", new LoggingAbortPolicy()")),
+                     "rejection handler");
+    assert_bad_input(simulate_code("new ThreadPoolExecutor(1, 2, idle(), SECONDS, "
+                                   "new SynchronousQueue<>());"),
+                     "a keep-alive");
+}
+
 TEST(two_dumps_are_not_added_together)
 {
     const char *dump = "output/measured/03-thread-dump.txt";
@@ -178,6 +247,15 @@ TEST(strict_fails_on_a_fault_but_not_on_shared_connections)
         "shared-connections");
 }
 
+TEST(a_constructor_gives_its_keep_alive)
+{
+    const char *folder = output_of(run_command("mktemp -d | tr -d '\\n'"));
+
+    run_command("echo '%s' >%s/A.java", SMALL_POOL(""), folder);
+    assert_int_equal(service_pool_find(folder, NULL, NULL).config.keep_alive_ms, 5000);
+    run_command("rm -r %s", folder);
+}
+
 TEST(another_command_can_ask_for_one_pool)
 {
     struct service_pool pool =
@@ -198,9 +276,14 @@ int main(void)
         WATCHED(each_finding_leads_to_a_passage),
         WATCHED(text_from_a_file_stays_text),
         WATCHED(colour_codes_are_not_part_of_a_message),
+        WATCHED(a_message_may_be_folded_anywhere),
+        WATCHED(a_quoted_message_keeps_its_name),
+        WATCHED(a_blocked_thread_leads_to_the_holder_of_its_lock),
+        WATCHED(simulate_gets_every_setting_or_refuses),
         WATCHED(two_dumps_are_not_added_together),
         WATCHED(input_past_a_limit_is_refused),
         WATCHED(strict_fails_on_a_fault_but_not_on_shared_connections),
+        WATCHED(a_constructor_gives_its_keep_alive),
         WATCHED(another_command_can_ask_for_one_pool),
     };
     return cmocka_run_group_tests(explain, NULL, NULL);

@@ -93,6 +93,8 @@ TEST(each_program_reads_its_settings_in_its_own_way)
 {
     const char *const cases[][2] = {
         {"max-size=12", "async 8 12 unbounded"},
+        {"max-size=12", "core 8 the default"},
+        {"max-size=12", "max 12 spring.task.execution.pool.max-size"},
         {"maxPoolSize=12", "stays at 1 thread."},
         {"core-size=0 max-size=2", "stays at 1 thread."},
         {"maximumPoolSize=12", "preset jdk-fixed"},

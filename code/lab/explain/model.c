@@ -16,6 +16,8 @@ const struct code_entry codes[CODE_COUNT] = {
     [POOL_LEAK] = {"pool-leak",
                    "chapters/09-shutdown.md#a-pool-that-nobody-closes-stays"},
     [POOL_CLOSED] = {"pool-closed", DEFAULTS "a-rejection-says-why"},
+    [CALLER_RUNS] = {"caller-runs",
+                     "chapters/07-rejection.md#caller-runs-pins-the-caller"},
     [POOL_FULL] = {"pool-full", DEFAULTS "a-rejection-says-why"},
     [THREADS_BLOCKED] = {"threads-blocked", DEFAULTS
                          "a-thread-dump-shows-what-the-workers-are-waiting-for"},
@@ -47,19 +49,20 @@ static const struct {
                          "queueCapacity"},
     [SIMPLE_EXECUTOR] = {"executor", "spring-simple", "", "concurrencyLimit", ""},
     [JDK_EXECUTOR] = {"executor", "jdk-fixed", "corePoolSize", "maximumPoolSize",
-                      "the queue's capacity"},
+                      "a capacity"},
     [TOMCAT_CONNECTOR] = {"tomcat", "tomcat", "minSpareThreads", "maxThreads",
                           "maxQueueSize"},
     [TOMCAT_EXECUTOR] = {"tomcat", "tomcat-executor", "minSpareThreads", "maxThreads",
                          "maxQueueSize"},
     [SCHEDULER] = {"scheduler", "spring", "poolSize", "", ""},
     [CONNECTIONS] = {"connections", "spring", "minimumIdle", "maximumPoolSize", ""},
-    [OBSERVED] = {"executor", "spring", "the core size", "the maximum", "the queue"},
+    [OBSERVED] = {"executor", "spring", "the core size", "the maximum", "a capacity"},
 };
 
 enum {
     TOMCAT_CONNECTIONS = 8192,
     HIKARI_CONNECTIONS = 10,
+    HIKARI_TIMEOUT_MS = 30000,
 };
 
 struct report *report_create(void)
@@ -115,6 +118,8 @@ struct pool *pool_create(enum pool_type type, const char *name, struct place pla
         .max.key = types[type].max,
         .queue.key = types[type].queue,
         .max_connections = {NOT_APPLICABLE, .key = "maxConnections"},
+        .connection_timeout.value =
+            type == CONNECTIONS ? HIKARI_TIMEOUT_MS : NOT_APPLICABLE,
     };
     must(executor_preset(&config, types[type].preset));
     pool_set_config(pool, &config);
@@ -150,9 +155,11 @@ void pool_use_thread_per_task(struct pool *pool, bool virtual_threads)
 
 void pool_forget_defaults(struct pool *pool, struct place place, const char *why)
 {
-    struct limit *limits[] = {&pool->core, &pool->max, &pool->queue};
+    struct limit *limits[] = {&pool->core, &pool->max, &pool->queue,
+                              &pool->connection_timeout};
 
-    for (size_t i = 0; i < 3; i++)
+    pool->policy_unknown = pool->keep_alive_unknown = true;
+    for (size_t i = 0; i < 4; i++)
         if (!limits[i]->place.file && limits[i]->value != NOT_APPLICABLE)
             *limits[i] = (struct limit){UNKNOWN, limits[i]->key, place, why};
 }

@@ -43,8 +43,10 @@ struct pool {
     const char *runtime_name; /* its threads' prefix, or a database pool's own name */
     struct place place;
     struct limit core, max, queue;
-    struct limit max_connections;  /* Tomcat's */
-    struct executor_config config; /* everything but the limits */
+    struct limit max_connections;            /* Tomcat's */
+    struct limit connection_timeout;         /* a database pool's, in ms; 0 for never */
+    struct executor_config config;           /* everything but the limits */
+    bool policy_unknown, keep_alive_unknown; /* so config has only the default */
     bool virtual_threads, blocks_at_limit, is_from_code;
     const char *seen; /* what the evidence shows */
 };
@@ -56,6 +58,7 @@ enum code {
     WAITING_FOR_FUTURE,
     POOL_LEAK,
     POOL_CLOSED,
+    CALLER_RUNS,
     POOL_FULL,
     THREADS_BLOCKED,
     STUCK_AT_CORE,
@@ -105,7 +108,7 @@ struct pool *pool_add(struct report *report, struct pool *pool);
 /* Makes it a pool that starts a thread for each task, with no limit. */
 void pool_use_thread_per_task(struct pool *pool, bool virtual_threads);
 
-/* Makes the limits that still have their defaults unknown. */
+/* Makes the settings that still have their defaults unknown. */
 void pool_forget_defaults(struct pool *pool, struct place place, const char *why);
 
 /* The library's settings for the same pool. False if a limit is unknown. */

@@ -32,6 +32,11 @@ static void print_limit(const char *name, long value)
         printf(", \"%s\": %ld", name, value);
 }
 
+static void print_origin(const char *name, const struct limit *limit)
+{
+    print_member(name, limit->place.file ? place_text(limit->place) : NULL);
+}
+
 void print_json_report(const struct report *report)
 {
     const char *comma = "";
@@ -45,6 +50,9 @@ void print_json_report(const struct report *report)
         print_limit("max", pool->max.value);
         print_limit("queue", pool->queue.value);
         print_member("where", place_text(pool->place));
+        print_origin("core_set_at", &pool->core);
+        print_origin("max_set_at", &pool->max);
+        print_origin("queue_set_at", &pool->queue);
         print_member("application", pool->application);
         print_member("seen", pool->seen);
         printf(", \"virtual\": %s}%s", pool->virtual_threads ? "true" : "false",

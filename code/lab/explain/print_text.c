@@ -90,6 +90,18 @@ static void print_stretch(const struct pool *pool, struct stretch stretch)
               plural(tasks));
 }
 
+static void print_origins(const struct pool *pool)
+{
+    const struct limit *limits[] = {&pool->core, &pool->max, &pool->queue};
+    static const char *const names[] = {"core", "max", "queue"};
+
+    printf("\nWhere the limits of %s come from\n", full_name(pool));
+    for (size_t i = 0; i < 3; i++)
+        if (limits[i]->value != NOT_APPLICABLE)
+            printf("  %-5s  %-9s  %s\n", names[i], limit_text(limits[i]->value),
+                   limits[i]->place.file ? printable(limits[i]->key) : "the default");
+}
+
 static void print_detail(const struct pool *pool)
 {
     struct executor_config config;
@@ -98,6 +110,7 @@ static void print_detail(const struct pool *pool)
         return;
 
     struct stall stall = stall_of(&config);
+    print_origins(pool);
     printf("\nIf tasks keep coming to %s and none finishes\n", full_name(pool));
     for (size_t i = 0; i < stall.count; i++)
         print_stretch(pool, stall.stretches[i]);

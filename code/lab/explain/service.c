@@ -3,18 +3,39 @@
 #include "inputs.h"
 #include "strutil.h"
 
-static size_t connections_of(const struct report *report, const struct pool *user)
+static void add_connections(const struct report *report, const struct pool *user,
+                            struct service_pool *result)
 {
+    const struct pool *found = NULL;
     size_t count = 0;
-    long size = 0;
 
     for (const struct pool *pool = report->pools; pool; pool = pool->next) {
         if (pool->type == CONNECTIONS && pool->application == user->application) {
-            size = pool->max.value;
+            found = pool;
             count++;
         }
     }
-    return count == 1 && size > 0 && size < UNBOUNDED ? (size_t)size : 0;
+    if (count == 1 && found->max.value > 0 && found->max.value < UNBOUNDED) {
+        result->connections = (size_t)found->max.value;
+        result->connection_timeout_ms = found->connection_timeout.value;
+    }
+}
+
+/* A handler matters only if the pool can fill, and a keep-alive only if it can grow. */
+static const char *unknown_setting(const struct pool *pool,
+                                   struct executor_config *config)
+{
+    bool can_fill = pool->queue.value != UNBOUNDED;
+
+    if (!pool_config(pool, config) || executor_config_problem(config))
+        return "a limit that is unknown or impossible; see poollab explain";
+    if (pool->policy_unknown && can_fill && pool->max.value != UNBOUNDED)
+        return "a rejection handler that cannot be read; give --core, --max, --queue "
+               "and the nearest --reject";
+    if (pool->keep_alive_unknown && can_fill && pool->max.value > pool->core.value)
+        return "a keep-alive that cannot be read; give --core, --max, --queue and "
+               "--keep-alive";
+    return NULL;
 }
 
 struct service_pool service_pool_find(const char *path, const char *profile,
@@ -43,13 +64,13 @@ struct service_pool service_pool_find(const char *path, const char *profile,
                       : "no pool's settings were found",
                names);
 
-    struct service_pool result = {
-        printable(found->name), .virtual_threads = found->virtual_threads,
-        .blocks_at_limit = found->blocks_at_limit,
-        .connections = connections_of(project->report, found)};
-    if (!pool_config(found, &result.config) || executor_config_problem(&result.config))
-        refuse(found->place,
-               "a limit of %s is unknown or impossible; see poollab explain",
-               found->name);
+    struct service_pool result = {printable(found->name),
+                                  .virtual_threads = found->virtual_threads,
+                                  .blocks_at_limit = found->blocks_at_limit};
+    const char *unknown = unknown_setting(found, &result.config);
+
+    if (unknown)
+        refuse(found->place, "%s has %s", found->name, unknown);
+    add_connections(project->report, found, &result);
     return result;
 }

@@ -185,8 +185,15 @@ static void read_settings(const char *const *text, struct raw_options *raw,
         raw->concurrency_limit = found.config.max_threads;
         raw->virtual_queue = raw->pool.queue_capacity;
     }
-    if (raw->workload.hold != NOT_GIVEN && !raw->workload.connections)
+    if (raw->workload.hold != NOT_GIVEN && !raw->workload.connections) {
         raw->workload.connections = found.connections;
+        require(raw->connection_timeout != NOT_GIVEN ||
+                    found.connection_timeout_ms >= 0,
+                "--settings: the connections' time-out is unknown; give "
+                "--connection-timeout");
+        if (raw->connection_timeout == NOT_GIVEN && found.connection_timeout_ms > 0)
+            raw->connection_timeout = (double)found.connection_timeout_ms / 1000;
+    }
     if (!raw->workload.connections)
         comparison->unused_connections = found.connections;
     comparison->names_tomcat = found.config.growth == EXECUTOR_THREADS_FIRST;

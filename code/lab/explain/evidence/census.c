@@ -4,13 +4,17 @@
 #include "observed.h"
 
 enum {
-    MANY_POOLS = 50, /* alive at once, with the same kind of name */
+    TOMCAT_SPARE = 10, /* fewer of its threads are only part of a dump */
+    MANY_POOLS = 50,   /* alive at once, with the same kind of name */
 };
 
 struct tally {
     size_t threads, doing[ACTIVITY_COUNT];
     size_t first_threads; /* those numbered 1: each is a pool of its own */
-    struct place first[ACTIVITY_COUNT];
+    size_t callers;       /* those running a task that another pool refused */
+    struct place first_caller;
+    const struct thread *first[ACTIVITY_COUNT];
+    const struct map *holders; /* of the locks in its dump */
 };
 
 /* The threads whose names differ only in the number at the end. */
@@ -25,6 +29,7 @@ struct group {
 
 struct census {
     struct map by_name;
+    struct map *holders; /* of the locks in the current dump */
     struct group *groups, **end;
     size_t dumps, threads; /* those finished, and the threads in the current one */
     size_t numbered_pools, most_numbered_pools;
@@ -39,13 +44,19 @@ struct census *census_create(void)
 
     census->by_name.arena = &per_file;
     census->end = &census->groups;
+    census_next_dump(census);
     return census;
+}
+
+static struct thread *copy_of(const struct thread *thread)
+{
+    return memcpy(arena_allocate(&per_file, sizeof *thread), thread, sizeof *thread);
 }
 
 static size_t waiting(const struct tally *tally)
 {
     return tally->doing[ON_CONNECTION] + tally->doing[ON_FUTURE] +
-           tally->doing[ON_LOCK] + tally->doing[ON_SOCKET];
+           tally->doing[ON_LOCK] + tally->doing[ON_SIGNAL] + tally->doing[ON_SOCKET];
 }
 
 static void keep_worst(struct group *group)
@@ -99,13 +110,16 @@ void census_count(struct census *census, const struct thread *thread)
     group->now.threads++;
     group->now.first_threads += is_first && thread->stack.is_worker;
     if (group->now.doing[activity]++ == 0)
-        group->now.first[activity] = thread->place;
+        group->now.first[activity] = copy_of(thread);
+    if (thread->stack.runs_refused_task && group->now.callers++ == 0)
+        group->now.first_caller = thread->place;
+    group->now.holders = census->holders;
     group->is_pool |= thread->stack.is_worker || thread->is_virtual || number;
 
     /* A pasted stack is often cut off above the pool's own frames. */
     group->is_pool |=
         !equals(group->name, thread->name) && !equals(group->name, "Thread") &&
-        waiting(&group->now) > (activity == ON_LOCK || activity == ON_SOCKET);
+        waiting(&group->now) > (activity >= ON_LOCK && activity <= ON_SOCKET);
     group->is_tomcat |= thread->stack.is_tomcat || (starts_with(group->name, "http") &&
                                                     ends_with(group->name, "-exec"));
     group->is_scheduler |= thread->stack.is_scheduler;
@@ -119,6 +133,11 @@ void census_count(struct census *census, const struct thread *thread)
         census->fork_join_worker = thread->place;
 }
 
+void census_hold(struct census *census, const struct thread *holder, const char *lock)
+{
+    map_put(census->holders, lock, copy_of(holder));
+}
+
 void census_deadlock(struct census *census, struct place place)
 {
     census->deadlock = place;
@@ -130,6 +149,8 @@ void census_next_dump(struct census *census)
         census->most_numbered_pools = census->numbered_pools;
     census->dumps += census->threads > 0;
     census->threads = census->numbered_pools = 0;
+    census->holders = arena_allocate(&per_file, sizeof *census->holders);
+    census->holders->arena = &per_file;
 }
 
 static const char *describe(const struct tally *tally)
@@ -148,7 +169,24 @@ static const char *describe(const struct tally *tally)
     return text;
 }
 
-static void report_waits(struct evidence *evidence, const struct group *group,
+/* Where the first thread of that activity is, and who holds the lock that it wants. */
+static const char *whereabouts(const struct tally *tally, enum activity activity)
+{
+    const struct thread *first = tally->first[activity];
+    const struct thread *holder =
+        first->awaited ? map_get(tally->holders, first->awaited) : NULL;
+
+    return formatted("%s%s",
+                     first->stack.caller && activity != ON_CONNECTION
+                         ? formatted(" The first is in %.200s.", first->stack.caller)
+                         : "",
+                     holder ? formatted(" Its lock is held by %.200s, at line %zu.",
+                                        holder->name, holder->place.line)
+                            : "");
+}
+
+/* Returns whether it found anything. */
+static bool report_waits(struct evidence *evidence, const struct group *group,
                          const struct pool *pool)
 {
     static const struct {
@@ -161,15 +199,18 @@ static void report_waits(struct evidence *evidence, const struct group *group,
              "If the tasks that they wait for are queued in this same pool, it cannot "
              "recover: give those a pool of their own. Otherwise look at the pool that "
              "runs them."},
-        [ON_LOCK] =
-            {THREADS_BLOCKED,
-             "Find the thread that holds the lock, and see what it is waiting for."},
+        [ON_LOCK] = {THREADS_BLOCKED,
+                     "See what the thread that holds the lock is waiting for."},
+        [ON_SIGNAL] = {THREADS_BLOCKED,
+                       "See what the threads that should release them are doing, and "
+                       "give this wait a time-out."},
         [ON_SOCKET] =
             {THREADS_BLOCKED,
              "If they stay so, the other end is slow: read the stack to see which "
              "call it is, and give that call a time-out."},
     };
     const struct tally *tally = &group->worst;
+    bool found = false;
 
     for (size_t i = ON_CONNECTION; i <= ON_SOCKET; i++) {
         /* Some waiting is what threads are for. It matters once none is left idle. */
@@ -177,13 +218,35 @@ static void report_waits(struct evidence *evidence, const struct group *group,
         bool matters = i == ON_CONNECTION ||
                        (pool && is_most && (i == ON_FUTURE || tally->threads > 1));
 
-        if (tally->doing[i] && matters)
-            finding_add(evidence->report, waits[i].code, pool, tally->first[i],
-                        formatted("Of the threads named %.200s, %zu of %zu are %s.",
-                                  group->name, tally->doing[i], tally->threads,
-                                  activity_names[i]),
-                        waits[i].change);
+        if (!tally->doing[i] || !matters)
+            continue;
+        found = true;
+        finding_add(evidence->report, waits[i].code, pool, tally->first[i]->place,
+                    formatted("Of the threads named %.200s, %zu of %zu are %s.%s",
+                              group->name, tally->doing[i], tally->threads,
+                              activity_names[i], whereabouts(tally, (enum activity)i)),
+                    waits[i].change);
     }
+    return found;
+}
+
+/* A dump does not show a pool's maximum, but Tomcat grows before it queues. */
+static void report_if_full(struct evidence *evidence, const struct group *group,
+                           const struct pool *pool)
+{
+    const struct tally *tally = &group->worst;
+    bool is_whole = pool->max.value > 1
+                        ? tally->threads == (size_t)pool->max.value
+                        : equals(pool->kind, "tomcat") && !pool->virtual_threads &&
+                              tally->threads >= TOMCAT_SPARE;
+
+    if (is_whole && !tally->doing[IDLE] && tally->doing[OTHER_WORK])
+        finding_add(evidence->report, POOL_FULL, pool, tally->first[OTHER_WORK]->place,
+                    formatted("None of the %zu threads named %.200s is idle.%s",
+                              tally->threads, group->name,
+                              whereabouts(tally, OTHER_WORK)),
+                    "Take a second dump. If they are in the same call, that is what is "
+                    "slow.");
 }
 
 static void report_leak(struct evidence *evidence, const struct pool *pool,
@@ -219,7 +282,15 @@ static void report_group(struct evidence *evidence, const struct group *group)
         pool->virtual_threads |= group->is_virtual;
         observed_state(pool, describe(&group->worst));
     }
-    report_waits(evidence, group, pool);
+    if (!report_waits(evidence, group, pool) && pool)
+        report_if_full(evidence, group, pool);
+    if (group->worst.callers)
+        finding_add(evidence->report, CALLER_RUNS, pool, group->worst.first_caller,
+                    formatted("Of the threads named %.200s, %zu of %zu are running a "
+                              "task that a full pool handed back.",
+                              group->name, group->worst.callers, group->worst.threads),
+                    "If they serve requests, replace that pool's CallerRunsPolicy with "
+                    "a refusal.");
     if (group->worst.first_threads >= MANY_POOLS)
         report_leak(evidence, pool, group->place,
                     formatted("%zu threads are each number 1 in their pool.",

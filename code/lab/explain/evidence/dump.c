@@ -77,11 +77,13 @@ static bool read_header(struct evidence *evidence, const char *line)
 
     bool lists_virtual = id > line && id[-1] == '#' && *id != ' ' && *id != '"' &&
                          (id - 1 == line || strchr(" \t", id[-2]));
+    /* A name alone is a header too, but a quoted message is not. */
+    bool is_alone = open == line && !strstr(line, ", ") &&
+                    (!close[1] || starts_with(close, "\" daemon"));
     if (close <= open ||
         (!lists_virtual && !strstr(close, "prio=") && !strstr(close, " tid=") &&
          !starts_with(close, "\" Id=") && !starts_with(close, "\" - Thread t@") &&
-         !starts_with(close, "\" #") &&
-         !(open == line && (!close[1] || starts_with(close, "\" daemon")))))
+         !starts_with(close, "\" #") && !is_alone))
         return false;
     if (!lists_virtual)
         id = starts_with(close, "\" #") ? close + 2 : strstr(close, "tid=");
@@ -119,12 +121,33 @@ static const char *find_frame(const char *line)
     return line + strspn(line, " \t") == start && start > line ? start : NULL;
 }
 
+/* "- locked <id>", "- waiting to lock <id>" and the like. A thread in Object.wait lists
+ * as locked the monitor that it has let go. After the stack, "- <id>" is a held lock.
+ */
+static void read_lock(struct dump *dump, const char *line)
+{
+    const char *open = strchr(line, '<');
+    struct thread *thread = &dump->thread;
+
+    if (!open || !thread->name || dump->in_json)
+        return;
+
+    const char *id = arena_copy(&per_file, open, strcspn(open, ">"));
+    if (dump->in_thread && (strstr(line, "- wait") || strstr(line, "- park")))
+        thread->awaited = id;
+    else if (strstr(line, dump->in_thread ? "- locked <" : "- <0x") &&
+             !(thread->awaited && equals(id, thread->awaited)))
+        census_hold(dump->census, thread, id);
+}
+
 bool dump_read_line(struct evidence *evidence, const char *line)
 {
     struct dump *dump = evidence->dump;
     struct stack *stack = &dump->thread.stack;
     const char *frame = dump->in_thread && !dump->in_json ? find_frame(line) : NULL;
 
+    if (!frame && strstr(line, "- "))
+        read_lock(dump, line);
     if (frame) {
         add_frame(dump, frame);
     } else if (read_header(evidence, line)) {

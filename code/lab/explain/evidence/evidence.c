@@ -14,7 +14,7 @@ struct evidence *evidence_create(struct report *report)
     size_t tomcats = 0;
 
     evidence->report = report;
-    evidence->pools.arena = &lasting;
+    evidence->pools.arena = evidence->by_limits.arena = &lasting;
     for (struct pool *pool = report->pools; pool; pool = pool->next) {
         observed_index(evidence, pool);
         if (equals(pool->kind, "tomcat"))
@@ -24,14 +24,22 @@ struct evidence *evidence_create(struct report *report)
     return evidence;
 }
 
-static void remove_colours(char *line)
+/* Removes colour codes, and straightens the quotes and dashes of a chat or a mail. */
+static void make_plain(char *line)
 {
-    char *to = strchr(line, '\033');
+    static const char curly[] = "\x91\x93\x94\x98\x99\x9C\x9D", plain[] = "---''\"\"";
+    char *to = strpbrk(line, "\033\xE2");
 
     if (!to)
         return;
     for (const char *from = to; *from;) {
-        if (starts_with(from, "\033[")) {
+        const char *mark =
+            starts_with(from, "\xE2\x80") && from[2] ? strchr(curly, from[2]) : NULL;
+
+        if (mark) {
+            *to++ = plain[mark - curly];
+            from += 3;
+        } else if (starts_with(from, "\033[")) {
             from += 2 + strspn(from + 2, DIGITS ";");
             from += *from != '\0';
         } else {
@@ -43,7 +51,7 @@ static void remove_colours(char *line)
 
 static void offer_line(struct evidence *evidence, char *line)
 {
-    remove_colours(line);
+    make_plain(line);
     if (dump_read_line(evidence, line))
         return;
     messages_read_line(evidence, line);

@@ -8,7 +8,8 @@
 struct evidence {
     struct report *report;
     struct place place; /* of the line being read */
-    struct map pools;   /* by name and by runtime name; see evidence_pool */
+    struct map pools;   /* by name and by runtime name; see observed.h */
+    struct map by_limits;
     struct pool *only_tomcat;
     struct dump *dump;
     struct messages *messages;

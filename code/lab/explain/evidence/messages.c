@@ -1,14 +1,17 @@
 #include "messages.h"
+#include "folded.h"
 #include "lab/explain/strutil.h"
 #include "lab/wrap.h"
 #include "observed.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #define NAME_CHARACTERS LETTERS DIGITS "_-.$@/"
 
 enum {
-    FOLDED_LINES = 2,
+    RECENT_LINES = 2,
+    MOST_FOLDS = 6,
     LONGEST_NAME = 200,
 };
 
@@ -28,7 +31,10 @@ struct logged_pool {
 struct messages {
     struct map by_name;
     struct logged_pool *pools, **end;
-    const char *recent[FOLDED_LINES];
+    const char *recent[RECENT_LINES];
+    const char *held; /* a message that may go on in the next line */
+    struct place held_at;
+    size_t folds;
     struct place spring_full, spring_closed, no_threads, many_pools;
 };
 
@@ -65,18 +71,6 @@ static struct logged_pool *logged(struct messages *messages, const char *kind,
     return pool;
 }
 
-/* The number after a label that comes soon in the text, or UNKNOWN. */
-static long number_after(const char *text, const char *label)
-{
-    char near[LONGEST_NAME] = {0};
-    const char *found = strstr(strncpy(near, text, sizeof near - 1), label);
-    size_t digits = found ? strspn(found += strlen(label), DIGITS) : 0;
-
-    /* A number at the very end may have been cut short. */
-    return digits > 0 && digits < 10 && found[digits] ? strtol(found, NULL, 10)
-                                                      : UNKNOWN;
-}
-
 static void record(struct sighting *worst, struct sighting seen)
 {
     size_t count = worst->count + 1;
@@ -98,6 +92,14 @@ static const char *word_before(const char *line, const char *end)
     return arena_copy(&per_file, start, (size_t)(end - start));
 }
 
+/* The line up to `end`, without any spaces there. */
+static const char *line_start(const char *line, const char *end)
+{
+    while (end > line && end[-1] == ' ')
+        end--;
+    return arena_copy(&per_file, line, (size_t)(end - line));
+}
+
 static bool speaks_of_refusal(const char *line)
 {
     static const char *const signs[] = {"eject", "efuse", "did not accept", "EXHAUSTED",
@@ -111,30 +113,21 @@ static bool speaks_of_refusal(const char *line)
 
 /* Name@hash[Running, pool size = 8, active threads = 8, queued tasks = 16, ...]. A
  * program may also log that for information, so the rest of the line matters. */
-static void read_brackets(struct evidence *evidence, const char *line,
-                          const char *numbers)
+static void read_brackets(struct messages *messages, const char *line, const char *open)
 {
-    struct messages *messages = evidence->messages;
-    const char *open = numbers;
-    struct sighting seen = {0, evidence->place, number_after(numbers, "pool size = "),
-                            number_after(numbers, "active threads = "),
-                            number_after(numbers, "queued tasks = ")};
-
-    while (open > line && *open != '[')
-        open--;
-
-    bool is_running = starts_with(open, "[Running,");
-    if (!is_running && !starts_with(open, "[Shutting down,") &&
-        !starts_with(open, "[Terminated,"))
-        return;
-
-    const char *name = word_before(line, open), *text = line + strspn(line, " \t");
-    bool is_bare = text + strlen(name) == open;
-    bool is_folded = is_bare || starts_with(text, "rejected");
-    bool refused = speaks_of_refusal(line) ||
+    struct sighting seen = {0, messages->held_at, number_after(open, "pool size ="),
+                            number_after(open, "active threads ="),
+                            number_after(open, "queued tasks =")};
+    bool is_running = after_phrase(open, "[Running") != NULL;
+    const char *name = word_before(line, open);
+    const char *lead = line_start(line, open - strlen(name));
+    bool is_bare = !strpbrk(lead, LETTERS DIGITS);
+    bool is_folded = is_bare || ends_with("rejected from", lead);
+    bool refused = speaks_of_refusal(line) || ends_with(lead, "ted from") ||
                    (is_bare && (!is_running || seen.active == seen.size)) ||
                    (is_folded && (speaks_of_refusal(messages->recent[0]) ||
                                   speaks_of_refusal(messages->recent[1])));
+
     if (!*name && is_bare)
         name = word_before(messages->recent[0], strchr(messages->recent[0], '\0'));
 
@@ -147,19 +140,40 @@ static void read_brackets(struct evidence *evidence, const char *line,
            seen);
 }
 
+/* The name before " - ". It may have spaces, if an exception shows where it starts. */
+static const char *hikari_name(const struct messages *messages, const char *line,
+                               const char *message)
+{
+    const char *lead = line_start(line, message);
+
+    if (!*lead || equals(lead, "-")) {
+        const char *before = messages->recent[0];
+
+        before = line_start(before, strchr(before, '\0'));
+        lead = *lead ? formatted("%s -", before) : before;
+    }
+
+    const char *dash = strrchr(lead, '-');
+    if (!dash || dash == lead || dash[-1] != ' ' || strlen(dash) > 30)
+        return "";
+    lead = line_start(lead, dash);
+
+    const char *colon = strrchr(lead, ':');
+    if (colon && ends_with(line_start(lead, colon), "SQLTransientConnectionException"))
+        return colon + 1 + strspn(colon + 1, " ");
+    return word_before(lead, strchr(lead, '\0'));
+}
+
 /* "NAME - Connection is not available, ..." and "NAME - Pool stats (total=...)". */
-static void read_hikari(struct evidence *evidence, const char *line,
+static void read_hikari(struct messages *messages, const char *line,
                         const char *message, bool timed_out)
 {
-    const char *dash = message, *numbers = strstr(message, "(total=");
-    struct sighting seen = {0, evidence->place, UNKNOWN, UNKNOWN, UNKNOWN};
-
-    while (dash > line && message - dash < 30 && !starts_with(dash, " - "))
-        dash--;
-
-    const char *name = starts_with(dash, " - ") ? word_before(line, dash) : "";
+    const char *numbers = find_phrase(message, "(total=");
+    const char *name = hikari_name(messages, line, message);
+    struct sighting seen = {0, messages->held_at, UNKNOWN, UNKNOWN, UNKNOWN};
     struct logged_pool *pool =
-        logged(evidence->messages, "connections", *name ? name : "HikariPool");
+        logged(messages, "connections", *name ? name : "HikariPool");
+
     if (numbers) {
         seen.size = number_after(numbers, "total=");
         seen.active = number_after(numbers, "active=");
@@ -170,30 +184,63 @@ static void read_hikari(struct evidence *evidence, const char *line,
         record(&pool->refused, seen);
 }
 
+static void read_held(struct messages *messages)
+{
+    const char *line = messages->held, *found;
+
+    if (!line)
+        return;
+    messages->held = NULL;
+    if ((found = find_pool_state(line)) != NULL)
+        read_brackets(messages, line, found);
+    else if ((found = find_phrase(line, HIKARI_TIMED_OUT)) != NULL)
+        read_hikari(messages, line, found, true);
+    else if ((found = find_phrase(line, "(total=")) != NULL &&
+             find_phrase(found, ", idle="))
+        read_hikari(messages, line, found, strstr(line, "Timeout failure") != NULL);
+    if (strstr(line, "in active state did not accept task"))
+        messages->spring_full = messages->held_at;
+    else if (strstr(line, "in shutdown state did not accept task"))
+        messages->spring_closed = messages->held_at;
+    else if ((found = strstr(line, "nable to create n")) != NULL &&
+             strstr(found, "native thread"))
+        messages->no_threads = messages->held_at;
+    if ((found = strstr(line, "pool-")) != NULL &&
+        pool_number(found) >= HIGH_POOL_NUMBER)
+        messages->many_pools = messages->held_at;
+    messages->recent[1] = messages->recent[0];
+    messages->recent[0] = line;
+}
+
+static bool starts_a_message(const char *line)
+{
+    const char *dash = strstr(line, " - ");
+
+    return find_pool_state(line) || find_phrase(line, HIKARI_TIMED_OUT) ||
+           (dash && strstr(dash, "(total="));
+}
+
 void messages_read_line(struct evidence *evidence, const char *line)
 {
     struct messages *messages = evidence->messages;
-    const char *found;
 
-    if ((found = strstr(line, ", pool size = ")) != NULL)
-        read_brackets(evidence, line, found);
-    else if ((found = strstr(line, "Connection is not available, request timed out")) !=
-             NULL)
-        read_hikari(evidence, line, found, true);
-    else if ((found = strstr(line, " (total=")) != NULL && strstr(found, ", idle="))
-        read_hikari(evidence, line, found, strstr(line, "Timeout failure") != NULL);
-    else if (strstr(line, "in active state did not accept task"))
-        messages->spring_full = evidence->place;
-    else if (strstr(line, "in shutdown state did not accept task"))
-        messages->spring_closed = evidence->place;
-    else if ((found = strstr(line, "nable to create n")) != NULL &&
-             strstr(found, "native thread"))
-        messages->no_threads = evidence->place;
-    if ((found = strstr(line, "pool-")) != NULL &&
-        pool_number(found) >= HIGH_POOL_NUMBER)
-        messages->many_pools = evidence->place;
-    messages->recent[1] = messages->recent[0];
-    messages->recent[0] = line;
+    line += strspn(line, " \t>"); /* a reply quotes with > */
+    if (messages->held && starts_a_message(line))
+        read_held(messages); /* it was cut short */
+    if (messages->held) {
+        size_t size = strlen(messages->held) + strlen(line) + 2;
+        char *joined = arena_allocate(&per_file, size);
+
+        snprintf(joined, size, "%s %s", messages->held, line);
+        messages->held = joined;
+        messages->folds++;
+    } else {
+        messages->held = line;
+        messages->held_at = evidence->place;
+        messages->folds = 0;
+    }
+    if (messages->folds == MOST_FOLDS || !is_unfinished(messages->held))
+        read_held(messages);
 }
 
 static void report_connections(struct evidence *evidence, const struct logged_pool *log,
@@ -217,40 +264,54 @@ static void report_connections(struct evidence *evidence, const struct logged_po
         assume(evidence->report,
                "A database pool with waiters and nothing idle is at its maximum.");
     }
+
+    const char *detail = "", *change = CONNECTION_ADVICE;
+    if (below_max) {
+        detail = " The pool has opened fewer than it may.";
+        change = "Check that the database is up and accepts connections.";
+    } else if (all_in_use) {
+        detail =
+            formatted(" All %ld were in use%s.", worst.size, where_set(&pool->max));
+    } else if (worst.count && worst.active >= 0 && worst.active < worst.size / 2) {
+        detail = " Yet most were idle whenever they were counted.";
+        change = "Look for a burst that had passed, a pause of the JVM, or dead "
+                 "connections that are slow to fail their check.";
+    }
     finding_add(evidence->report, WAITING_FOR_CONNECTION, pool,
                 log->refused.count ? log->refused.place : worst.place,
                 formatted("%s%s",
                           log->refused.count
                               ? "A request for a database connection timed out."
                               : "Threads are waiting for a database connection.",
-                          below_max    ? " The pool has opened fewer than it may."
-                          : all_in_use ? formatted(" All %ld were in use%s.",
-                                                   worst.size, where_set(&pool->max))
-                                       : ""),
-                below_max ? "Check that the database is up and accepts connections."
-                          : CONNECTION_ADVICE);
+                          detail),
+                change);
 }
 
 static void report_full(struct evidence *evidence, struct pool *pool,
                         struct sighting seen)
 {
     /* The numbers are read after the refusal, by when idle workers may have woken. */
-    bool is_settled = seen.size > 0 && seen.waiting != UNKNOWN &&
-                      seen.active >= seen.size - seen.size / 10;
+    bool is_whole = seen.active != UNKNOWN && seen.waiting != UNKNOWN;
+    bool is_settled =
+        is_whole && seen.size > 0 && seen.active >= seen.size - seen.size / 10;
+    const char *meaning =
+        is_whole ? "It had changed by the time these were read, as in a burst."
+                 : "The message is cut short.";
 
     if (seen.size > 0)
         observed_limit(evidence, pool, &pool->max, seen.size, seen.place);
-    if (is_settled)
+    if (is_settled) {
         observed_limit(evidence, pool, &pool->queue, seen.waiting, seen.place);
+        meaning = formatted("Those are its maximum%s%s and its queue's capacity%s.",
+                            where_set(&pool->max), pool->max.place.file ? "," : "",
+                            where_set(&pool->queue));
+    }
     finding_add(
         evidence->report, POOL_FULL, pool, seen.place,
         formatted("The pool is open and was full (%zu message%s): %s of %s threads "
                   "busy, %s tasks queued. %s",
                   seen.count, plural(seen.count), limit_text(seen.active),
-                  limit_text(seen.size), limit_text(seen.waiting),
-                  is_settled
-                      ? "Those are its limits."
-                      : "It had changed by the time these were read, as in a burst."),
+                  limit_text(seen.size), limit_text(seen.waiting), meaning),
         "Take a thread dump to see what the workers wait for. Raise a limit only if "
         "what they call can bear it.");
 }
@@ -270,12 +331,18 @@ void messages_finish(struct evidence *evidence)
     struct messages *messages = evidence->messages;
     bool any_full = false, any_closed = false;
 
+    read_held(messages);
     for (const struct logged_pool *log = messages->pools; log; log = log->next) {
         struct sighting first = log->refused.count  ? log->refused
                                 : log->closed.count ? log->closed
                                                     : log->status;
-        struct pool *pool = observed_pool(evidence, log->kind, log->name, first.place);
+        struct pool *pool =
+            log->refused.count
+                ? observed_by_limits(evidence, log->kind, first.size, first.waiting)
+                : NULL;
 
+        if (!pool)
+            pool = observed_pool(evidence, log->kind, log->name, first.place);
         if (equals(log->kind, "connections")) {
             report_connections(evidence, log, pool);
             continue;

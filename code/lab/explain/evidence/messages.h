@@ -17,7 +17,7 @@ long pool_number(const char *name);
 
 struct messages *messages_create(void);
 
-/* The line must last until the next has been read. */
+/* The line must last until messages_finish. */
 void messages_read_line(struct evidence *evidence, const char *line);
 void messages_finish(struct evidence *evidence);
 

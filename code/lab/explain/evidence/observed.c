@@ -13,17 +13,42 @@ static const char *key_of(const char *kind, const char *name)
     return formatted("%d%.*s", equals(kind, "connections"), (int)length, name);
 }
 
+static const char *limits_key(const char *kind, long max, long queue)
+{
+    return formatted("%d %ld %ld", equals(kind, "tomcat"), max, queue);
+}
+
+static void put_unless_shared(struct map *map, const char *key, struct pool *pool)
+{
+    const struct pool *other = map_put(map, key, pool);
+
+    if (other && other != pool)
+        map_put(map, key, &ambiguous);
+}
+
 void observed_index(struct evidence *evidence, struct pool *pool)
 {
     const char *names[] = {pool->name, pool->runtime_name};
 
-    for (size_t i = 0; i < 2 && names[i]; i++) {
-        const char *key = key_of(pool->kind, names[i]);
-        const struct pool *other = map_put(&evidence->pools, key, pool);
+    for (size_t i = 0; i < 2 && names[i]; i++)
+        put_unless_shared(&evidence->pools, key_of(pool->kind, names[i]), pool);
+    if (pool->max.value > 0 && pool->queue.value >= 0)
+        put_unless_shared(&evidence->by_limits,
+                          limits_key(pool->kind, pool->max.value, pool->queue.value),
+                          pool);
+}
 
-        if (other && other != pool)
-            map_put(&evidence->pools, key, &ambiguous);
-    }
+struct pool *observed_by_limits(struct evidence *evidence, const char *kind, long max,
+                                long queue)
+{
+    struct pool *pool = map_get(&evidence->by_limits, limits_key(kind, max, queue));
+
+    if (!pool || pool == &ambiguous || equals(kind, "connections"))
+        return NULL;
+    assume(evidence->report,
+           formatted("The pool that refused is %s, since no other here has its limits.",
+                     pool->name));
+    return pool;
 }
 
 struct pool *observed_find(struct evidence *evidence, const char *kind,

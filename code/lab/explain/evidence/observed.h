@@ -15,6 +15,10 @@ struct pool *observed_find(struct evidence *evidence, const char *kind,
 struct pool *observed_pool(struct evidence *evidence, const char *kind,
                            const char *name, struct place place);
 
+/* A rejection does not name its pool. This is the only one with its limits, or NULL. */
+struct pool *observed_by_limits(struct evidence *evidence, const char *kind, long max,
+                                long queue);
+
 /* What is running wins over what the settings say, and a difference is reported. */
 void observed_limit(struct evidence *evidence, struct pool *pool, struct limit *limit,
                     long value, struct place place);

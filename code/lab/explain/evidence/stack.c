@@ -1,4 +1,5 @@
 #include "stack.h"
+#include "lab/explain/arena.h"
 #include "lab/explain/strutil.h"
 
 #define JUC "java.util.concurrent."
@@ -8,6 +9,7 @@ const char *const activity_names[ACTIVITY_COUNT] = {
     "waiting for a connection",
     "waiting on a future",
     "waiting on a lock",
+    "waiting on a semaphore or latch",
     "waiting on a socket",
     "doing other work",
     "with no stack",
@@ -32,6 +34,8 @@ static const struct sign jdk_signs[] = {
     {JUC "locks.ReentrantLock.lock", ON_LOCK},
     {JUC "locks.ReentrantReadWriteLock$ReadLock.lock", ON_LOCK},
     {JUC "locks.ReentrantReadWriteLock$WriteLock.lock", ON_LOCK},
+    {JUC "Semaphore.", ON_SIGNAL},
+    {JUC "CountDownLatch.await", ON_SIGNAL},
     {"java.net.SocketInputStream.", ON_SOCKET},
     {"java.net.SocketOutputStream.", ON_SOCKET},
     {"java.net.Socket", ON_SOCKET},
@@ -70,12 +74,14 @@ void stack_add_frame(struct stack *stack, const char *frame)
                   starts_with(frame, "sun.");
 
     stack->frames++;
-    if (!stack->has_left_library && is_jdk)
+    if (!stack->caller && is_jdk)
         match(stack, frame, jdk_signs, sizeof jdk_signs / sizeof *jdk_signs);
-    else if (!stack->has_left_library)
+    else if (!stack->caller)
         match(stack, frame, library_signs,
               sizeof library_signs / sizeof *library_signs);
-    stack->has_left_library |= !is_jdk;
+    if (!stack->caller && !is_jdk)
+        stack->caller = arena_copy(&per_file, frame, strcspn(frame, "("));
+    stack->runs_refused_task |= strstr(frame, "$CallerRunsPolicy.") != NULL;
 
     /* A pool may use a queue of any class. */
     if (strstr(frame, "ThreadPoolExecutor.getTask"))
@@ -96,8 +102,8 @@ void stack_add_frame(struct stack *stack, const char *frame)
 enum activity stack_activity(const struct stack *stack)
 {
     /* HttpClient.send waits on a future, but what it waits for is the network. */
-    static const enum activity order[] = {IDLE, ON_CONNECTION, ON_SOCKET, ON_FUTURE,
-                                          ON_LOCK};
+    static const enum activity order[] = {IDLE,      ON_CONNECTION, ON_SOCKET,
+                                          ON_FUTURE, ON_LOCK,       ON_SIGNAL};
 
     if (stack->is_blocked && !stack->has[ON_CONNECTION])
         return ON_LOCK;

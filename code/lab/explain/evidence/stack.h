@@ -10,6 +10,7 @@ enum activity {
     ON_CONNECTION,
     ON_FUTURE,
     ON_LOCK,
+    ON_SIGNAL, /* a semaphore or a latch */
     ON_SOCKET,
     OTHER_WORK,
     NO_STACK,
@@ -23,7 +24,8 @@ struct stack {
     size_t frames;
     bool is_blocked; /* on a monitor */
     bool has[ACTIVITY_COUNT];
-    bool has_left_library; /* a frame so far was not the JDK's own */
+    const char *caller;     /* the first frame that is not the JDK's own */
+    bool runs_refused_task; /* under CallerRunsPolicy */
     bool is_worker, is_tomcat, is_scheduler, is_carrier;
 };
 

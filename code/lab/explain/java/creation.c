@@ -48,6 +48,23 @@ static void not_modelled(struct java_file *file, const struct token *token)
         "Look for its threads in a thread dump.");
 }
 
+/* A constructor's sixth argument is this or a handler, whose lambda has two parameters.
+ */
+static bool is_thread_factory(struct token *first)
+{
+    const struct token *end = expression_end(first);
+
+    if (token_is(first + 1, "->") || token_is(first + 2, "new"))
+        return true;
+    if (token_is(first, "(") && token_is(token_skip(first), "->"))
+        return !argument(first, 1);
+    for (struct token *at = first; at < end; at = token_skip(at))
+        if (strstr(at->text, "Factory") || token_is(at, "factory") ||
+            (at->variable && strstr(at->variable->type, "ThreadFactory")))
+            return true;
+    return false;
+}
+
 void read_constructor(struct java_file *file, struct token *start, struct token *open)
 {
     struct token *queue = argument(open, 4);
@@ -69,7 +86,11 @@ void read_constructor(struct java_file *file, struct token *start, struct token 
         value_of(file, is_plain ? argument(arguments, 0) : NULL, "");
     capacity.place = place_of(file, made);
     bean_set_queue(pool, is_plain ? class->text : "", capacity);
-    set_policy(pool, argument(open, argument(open, 6) ? 6 : 5));
+    set_keep_alive(file, pool, argument(open, 2), argument(open, 3));
+    if (argument(open, 6))
+        set_policy(pool, argument(open, 6));
+    else if (argument(open, 5) && !is_thread_factory(argument(open, 5)))
+        set_policy(pool, argument(open, 5));
     add(file, pool, start);
 }
 
@@ -108,6 +129,7 @@ void read_factory(struct java_file *file, struct token *name)
         set_fixed(file, pool, name + 1, *what == 'S');
     } else if (equals(what, "CachedThreadPool")) {
         pool->core.value = pool->queue.value = 0;
+        pool->config.keep_alive_ms = 60000;
         pool->max = (struct limit){
             UNBOUNDED, .key = "a maximum, in a ThreadPoolExecutor of your own,"};
     } else if (ends_with(what, "ThreadPerTaskExecutor")) {

@@ -1,4 +1,5 @@
 #include "setters.h"
+#include "cli/parse.h"
 #include "lab/explain/settings/bean.h"
 #include "lab/explain/strutil.h"
 
@@ -8,15 +9,16 @@ struct value value_of(struct java_file *file, struct token *first, const char *k
 
     if (first)
         value = evaluate_java(file->app->environment, file->path, first);
-    value.key = key;
+    if (!value.is_indirect)
+        value.key = key;
     return value;
 }
 
 void bind_properties(struct java_file *file, struct pool *pool, const char *prefix)
 {
-    static const char *const names[] = {"core-pool-size", "max-pool-size",
-                                        "queue-capacity", "pool-size",
-                                        "maximum-pool-size"};
+    static const char *const names[] = {
+        "core-pool-size",    "max-pool-size",      "queue-capacity",    "pool-size",
+        "maximum-pool-size", "connection-timeout", "keep-alive-seconds"};
 
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         struct value value = environment_get(file->app->environment,
@@ -31,13 +33,32 @@ void bind_properties(struct java_file *file, struct pool *pool, const char *pref
 
 void set_policy(struct pool *pool, struct token *first)
 {
-    struct token *made = first ? follow_variable(first) : NULL;
+    struct token *made = follow_variable(first), *class = made + 1;
 
-    if (!made || !token_is(made, "new"))
-        return;
-    for (made++; token_is(made + 1, "."); made += 2)
-        continue;
-    bean_set(pool, "handler", (struct value){.text = made->text});
+    while (class->type == TOKEN_NAME && token_is(class + 1, "."))
+        class += 2;
+
+    bool is_plain = token_is(made, "new") && token_is(class + 1, "(") &&
+                    token_skip(class + 1) == expression_end(made);
+    bean_set_handler(pool, is_plain ? class->text : "");
+}
+
+void set_keep_alive(struct java_file *file, struct pool *pool, struct token *time,
+                    struct token *unit)
+{
+    static const char *const units[] = {
+        "nanoseconds", "microseconds", "milliseconds", "seconds",
+        "minutes",     "hours",        "days",         NULL};
+    static const double unit_ms[] = {1e-6, 1e-3, 1, 1e3, 60e3, 3600e3, 86400e3};
+    const char *text = value_of(file, time, "").text;
+    int index =
+        unit ? find_word(expression_end(follow_variable(unit))[-1].text, units) : -1;
+    long number = 0;
+
+    pool->keep_alive_unknown =
+        index < 0 || !text || !parse_java_int(text, &number) || number < 0;
+    if (!pool->keep_alive_unknown)
+        pool->config.keep_alive_ms = (int64_t)((double)number * unit_ms[index]);
 }
 
 void call_setter(struct java_file *file, struct pool *pool, struct token *name,
@@ -48,8 +69,12 @@ void call_setter(struct java_file *file, struct pool *pool, struct token *name,
 
     if (!first || !*property)
         return;
-    if (is_certain && equals(property, "RejectedExecutionHandler"))
+    if (is_certain && equals(property, "RejectedExecutionHandler")) {
         set_policy(pool, first);
+        return;
+    }
+    if (equals(property, "KeepAliveTime") && pool->type != CONNECTIONS)
+        set_keep_alive(file, pool, first, is_certain ? argument(name + 1, 1) : NULL);
 
     struct value value = value_of(file, first, formatted("%.100s", name->text));
     if (!is_certain)
@@ -97,7 +122,8 @@ void read_use(struct java_file *file, struct token *name)
     struct pool *pool = variable->pool;
     const struct token *open = name->enclosing;
 
-    if (token_is(name + 1, ".") && starts_with(name[2].text, "set")) {
+    if (token_is(name + 1, ".") && (starts_with(name[2].text, "set") ||
+                                    token_is(name + 2, "allowCoreThreadTimeOut"))) {
         call_setter(file, pool, name + 2, always_follows(variable, name));
         if (!variable->set_in)
             variable->set_in = open;

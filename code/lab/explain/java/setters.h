@@ -11,6 +11,10 @@ void bind_properties(struct java_file *file, struct pool *pool, const char *pref
 
 void set_policy(struct pool *pool, struct token *first);
 
+/* From a number and a TimeUnit. */
+void set_keep_alive(struct java_file *file, struct pool *pool, struct token *time,
+                    struct token *unit);
+
 /* Applies a call such as setCorePoolSize(4), or a builder's corePoolSize(4). */
 void call_setter(struct java_file *file, struct pool *pool, struct token *name,
                  bool is_certain);

@@ -348,6 +348,19 @@ static long long sum(struct evaluation *evaluation)
 
 /* NOLINTEND(misc-no-recursion) */
 
+/* If a property gives all of a @Value, that is the line to change. */
+static void point_at_property(struct environment *environment, const char *injected,
+                              struct value *value)
+{
+    if (!starts_with(injected, "${"))
+        return;
+
+    const char *key = copied(injected + 2, strcspn(injected + 2, ":}"));
+    const struct property *property = environment_find(environment, key);
+    if (property)
+        *value = (struct value){key, property->place, value->text, .is_indirect = true};
+}
+
 struct value evaluate_java(struct environment *environment, const char *path,
                            struct token *first)
 {
@@ -366,5 +379,7 @@ struct value evaluate_java(struct environment *environment, const char *path,
 
     long long number = whole_expression(&evaluation, first);
     value.text = value.unknown ? NULL : formatted("%lld", number);
+    if (value.text && is_single && name->variable && name->variable->injected)
+        point_at_property(environment, name->variable->injected, &value);
     return value;
 }

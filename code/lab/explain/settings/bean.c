@@ -51,6 +51,7 @@ static bool set_policy(struct pool *pool, struct value value)
         EXECUTOR_ABORT, EXECUTOR_CALLER_RUNS, EXECUTOR_DISCARD,
         EXECUTOR_DISCARD_OLDEST};
 
+    pool->policy_unknown = value.unknown != NULL;
     for (size_t i = 0; value.text && i < sizeof classes / sizeof *classes; i++) {
         if (strstr(value.text, classes[i])) {
             pool->config.policy = policies[i];
@@ -58,6 +59,15 @@ static bool set_policy(struct pool *pool, struct value value)
         }
     }
     return !value.text;
+}
+
+void bean_set_handler(struct pool *pool, const char *class_name)
+{
+    bool is_jdks = is_one_of(class_name, "AbortPolicy CallerRunsPolicy DiscardPolicy "
+                                         "DiscardOldestPolicy");
+
+    set_policy(pool, is_jdks ? (struct value){.text = class_name}
+                             : (struct value){.unknown = "it is the user's own"});
 }
 
 bool bean_set(struct pool *pool, const char *property, struct value value)
@@ -74,6 +84,10 @@ bool bean_set(struct pool *pool, const char *property, struct value value)
         return limit_read(&pool->queue, value, 0);
     if (equals(name, "concurrencylimit"))
         return limit_read(&pool->max, value, UNBOUNDED);
+    if (equals(name, "connectiontimeout") && pool->type == CONNECTIONS)
+        return limit_read(&pool->connection_timeout, value, UNKNOWN);
+    if (is_one_of(name, "allowcorethreadtimeout keepaliveseconds keepalive"))
+        pool->keep_alive_unknown |= value.unknown != NULL;
     if (equals(name, "allowcorethreadtimeout"))
         return set_flag(&pool->config.core_timeout, value);
     if (equals(name, "prestartallcorethreads"))

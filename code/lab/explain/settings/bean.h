@@ -16,6 +16,9 @@ bool is_scheduler_class(const char *class_name);
  * right type. Properties that do not bear on the pool's limits are passed over. */
 bool bean_set(struct pool *pool, const char *property, struct value value);
 
+/* The policy, from the handler's simple class name. Any but the JDK's is unknown. */
+void bean_set_handler(struct pool *pool, const char *class_name);
+
 /* A queue's capacity from its class, and from its constructor's argument if it has one.
  */
 void bean_set_queue(struct pool *pool, const char *class_name, struct value capacity);

@@ -30,6 +30,7 @@ const char *const boot_keys[] = {
     (TOMCAT "accept-count"),
     (HIKARI "maximum-pool-size"),
     (HIKARI "minimum-idle"),
+    (HIKARI "connection-timeout"),
     VIRTUAL_THREADS,
     NULL,
 };
@@ -94,11 +95,13 @@ static void read_limit(struct application *app, const struct pool *pool,
 {
     const struct property *property = environment_find(app->environment, key);
     const struct property *loser = property ? property->overridden : NULL;
+    struct value value = get(app, key);
 
     limit->key = key;
-    if (!limit_read(limit, get(app, key), if_negative))
-        refuse(limit->place, "%s: expected a whole number %sup to 2147483647", key,
-               if_negative == UNKNOWN ? "from 0 " : "");
+    if (!limit_read(limit, value, if_negative))
+        refuse(limit->place, "%s: expected a whole number %sup to 2147483647%s", key,
+               if_negative == UNKNOWN ? "from 0 " : "",
+               strchr(value.text, '#') ? "; here a comment needs its own line" : "");
 
     /* A profile is meant to override, so that is not worth a finding. */
     if (loser && !equals(loser->value, property->value) &&
@@ -175,6 +178,7 @@ void boot_configure_executor(struct application *app, struct pool *pool)
     pool->runtime_name = read_text(app, EXECUTION "thread-name-prefix", "task-");
     config->core_timeout =
         read_flag(app, EXECUTION "pool.allow-core-thread-timeout", true);
+    pool->keep_alive_unknown = get(app, keep_alive).unknown != NULL;
     config->keep_alive_ms =
         read_duration(app, keep_alive, config->keep_alive_ms) / 1000 * 1000;
 }
@@ -311,14 +315,36 @@ static void add_tomcat(struct application *app)
         assume(app->report, "The service runs on Boot's usual server, Tomcat.");
 }
 
+/* HikariCP's setters take a long, so Boot's durations do not work there. */
+static void read_hikari_times(struct application *app, struct pool *pool)
+{
+    static const char *const keys[] = {
+        (HIKARI "connection-timeout"), (HIKARI "validation-timeout"),
+        (HIKARI "idle-timeout"),       (HIKARI "max-lifetime"),
+        (HIKARI "keepalive-time"),     (HIKARI "leak-detection-threshold")};
+    struct limit *timeout = &pool->connection_timeout;
+
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
+        struct value value = get(app, keys[i]);
+        int64_t ms;
+
+        if (value.text && strpbrk(value.text, LETTERS) &&
+            parse_spring_duration(value.text, &ms))
+            refuse(value.place, "%s: expected milliseconds, with no unit", keys[i]);
+    }
+    limit_read(timeout, get(app, keys[0]), 1);
+    if (timeout->value > 0 && timeout->value < 250)
+        refuse(timeout->place, "%s: expected 250 ms or more, or 0 for never", keys[0]);
+}
+
 static void add_connections(struct application *app)
 {
     static const struct {
         const char *package, *key;
-        long size;
+        long size, if_negative;
     } others[] = {
-        {"org.apache.tomcat.jdbc", "spring.datasource.tomcat.max-active", 100},
-        {"org.apache.commons.dbcp2", "spring.datasource.dbcp2.max-total", 8},
+        {"org.apache.tomcat.jdbc", "spring.datasource.tomcat.max-active", 100, 100},
+        {"org.apache.commons.dbcp2", "spring.datasource.dbcp2.max-total", 8, UNBOUNDED},
     };
     struct value type = get(app, "spring.datasource.type");
     struct value name = get(app, HIKARI "pool-name");
@@ -341,7 +367,10 @@ static void add_connections(struct application *app)
         if (type.text ? starts_with(type.text, others[i].package)
                       : !is_sized && get(app, others[i].key).place.file) {
             pool->max.value = others[i].size;
-            read_limit(app, pool, &pool->max, others[i].key, UNBOUNDED);
+            read_limit(app, pool, &pool->max, others[i].key, others[i].if_negative);
+            if (pool->max.value == 0 && others[i].if_negative == others[i].size)
+                pool->max.value = others[i].size;
+            pool->connection_timeout.value = UNKNOWN;
             if (!type.text)
                 forget_limits(pool, pool->max.place,
                               "this key counts only if HikariCP is off the class path");
@@ -353,6 +382,7 @@ static void add_connections(struct application *app)
         pool_forget_defaults(pool, pool->place, "the pool may not be HikariCP's");
         return;
     }
+    read_hikari_times(app, pool);
     read_limit(app, pool, &pool->core, HIKARI "minimum-idle", UNKNOWN);
     read_limit(app, pool, &pool->max, HIKARI "maximum-pool-size", UNKNOWN);
     if (pool->max.value == 0)

@@ -19,6 +19,7 @@ struct document {
     struct document *next;
     const struct input *input;
     struct property *properties, *last_property;
+    bool is_system;      /* it holds the JVM's -D properties */
     bool is_conditional; /* it belongs to a profile */
     bool is_uncertain;   /* and the active profiles are unknown */
 };

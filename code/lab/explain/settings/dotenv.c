@@ -63,7 +63,9 @@ void read_dotenv(struct application *app, const struct input *input, const char 
     }
 
     struct document *system = document_add(app, input);
+    system->is_system = true;
     for (const struct property *p = document->properties; p; p = p->next)
-        if (ends_with(p->key, "_OPTS") || ends_with(p->key, "_OPTIONS"))
+        if ((ends_with(p->key, "_OPTS") || ends_with(p->key, "_OPTIONS")) &&
+            !is_one_of(p->key, "MAVEN_OPTS GRADLE_OPTS"))
             add_system_properties(system, p);
 }

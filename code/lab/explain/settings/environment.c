@@ -47,21 +47,40 @@ void environment_add(struct environment *environment, struct document *document)
     }
 }
 
+/* Within one document the usual spelling wins, wherever it stands. */
+static void prefer(struct property *usual, struct property *other)
+{
+    if (!usual || !other || usual->document != other->document ||
+        usual->rank >= other->rank)
+        return;
+
+    size_t rank = usual->rank;
+    usual->rank = other->rank;
+    other->rank = rank;
+    for (struct property *p = other; p; p = p->overridden)
+        if (p->overridden == usual)
+            p->overridden = usual->overridden;
+    usual->overridden = other;
+}
+
 /* Only a key in Boot's canonical form matches the other ways of writing it. */
 struct property *environment_find(struct environment *environment, const char *key)
 {
     bool is_canonical = !key[strspn(key, "abcdefghijklmnopqrstuvwxyz.-[]" DIGITS)];
     struct property *found[] = {
-        is_canonical ? map_get(&environment->by_name, relaxed(key))
-                     : map_get(&environment->by_key, key),
+        map_get(&environment->by_key, key),
+        is_canonical ? map_get(&environment->by_name, relaxed(key)) : NULL,
         map_get(&environment->variables, variable_name(key, true)),
         map_get(&environment->variables, variable_name(key, false)),
     };
     struct property *best = NULL;
 
-    for (size_t i = 0; i < sizeof found / sizeof(struct property *); i++) {
+    for (size_t i = 0; i < sizeof found / sizeof(struct property *); i++)
         for (struct property *p = found[i]; p && !p->is_used; p = p->overridden)
             p->is_used = true;
+    prefer(found[0], found[1]);
+    prefer(found[3], found[2]);
+    for (size_t i = 0; i < sizeof found / sizeof(struct property *); i++) {
         if (!found[i] || found[i] == best || (best && found[i]->rank < best->rank))
             continue;
         if (!found[i]->overridden)

@@ -157,8 +157,9 @@ static int compare_ranks(const void *a, const void *b)
     return 0;
 }
 
-/* Boot's order: the command line, the environment, files outside the jar, files inside.
- * Among files, a later profile wins, then config/, then .properties, then .yml. */
+/* Boot's order: the command line, -D, the environment, files outside the jar, files
+ * inside. Among files, a later profile wins, then config/, then .properties, then .yml.
+ */
 static struct ranked *in_order(struct application *app, const struct map *profiles,
                                size_t *count)
 {
@@ -171,7 +172,7 @@ static struct ranked *in_order(struct application *app, const struct map *profil
         const struct input *input = d->input;
         const char *profile = profile_of(input), *path = formatted("/%s", input->path);
         const size_t *position = profile ? map_get(profiles, profile) : NULL;
-        size_t origin = input->text ? 2 : input->format == DOTENV;
+        size_t origin = input->text ? 3 : d->is_system ? 2 : input->format == DOTENV;
 
         *next = (struct ranked){
             d,
@@ -225,6 +226,8 @@ static void check_profile_keys(const struct document *document)
                            "spring.config.activate.on-profile");
     if (!active)
         active = find_in(document, "spring.profiles.include");
+    if (!active && profile_of(document->input))
+        active = find_in(document, "spring.profiles.default");
     if (active && document->is_conditional)
         refuse(active->place, "Boot refuses %s in a profile's own settings",
                active->key);

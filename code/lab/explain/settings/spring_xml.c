@@ -22,16 +22,19 @@ static void set(struct application *app, struct pool *pool, const char *name,
 {
     if (!is_one_of(name,
                    "corePoolSize maxPoolSize maximumPoolSize queueCapacity poolSize "
-                   "minimumIdle concurrencyLimit threadNamePrefix poolName"))
+                   "minimumIdle concurrencyLimit threadNamePrefix poolName "
+                   "keepAliveSeconds allowCoreThreadTimeOut connectionTimeout"))
         return;
     value.key = name;
     if (!bean_set(pool, name, resolved(app, value)))
-        refuse(value.place, "%s: expected a whole number", name);
+        refuse(value.place, "%s: that is not a value that it takes", name);
 }
 
 static void set_properties(struct application *app, struct pool *pool,
                            const struct element *bean)
 {
+    if (attribute_of(bean, "p:rejectedExecutionHandler-ref").text)
+        bean_set_handler(pool, "");
     for (const struct attribute *a = bean->attributes; a; a = a->next)
         if (starts_with(a->value.key, "p:"))
             set(app, pool, a->value.key + 2, a->value);
@@ -43,8 +46,15 @@ static void set_properties(struct application *app, struct pool *pool,
             value.text = child->children->text;
         if (!value.text)
             value.unknown = "it refers to another bean";
-        if (name && equals(last_part(child->name, ':'), "property"))
-            set(app, pool, name, value);
+        if (!name || !equals(last_part(child->name, ':'), "property"))
+            continue;
+        set(app, pool, name, value);
+        if (equals(name, "rejectedExecutionHandler")) {
+            const char *class =
+                child->children ? attribute_of(child->children, "class").text : NULL;
+
+            bean_set_handler(pool, class ? last_part(last_part(class, '.'), '$') : "");
+        }
     }
 }
 
@@ -74,14 +84,38 @@ static void add_bean(struct application *app, const struct element *bean)
     pool_add(app->report, pool);
 }
 
+/* A task element's attribute counts as unset if it is blank. */
+static struct value task_attribute(struct application *app,
+                                   const struct element *element, const char *name)
+{
+    struct value value = attribute_of(element, name);
+
+    if (value.text && !value.text[strspn(value.text, " ")])
+        value.text = NULL;
+    return resolved(app, value);
+}
+
+static void set_task_policy(struct pool *pool, struct value policy)
+{
+    static const char *const names[][2] = {{"ABORT", "AbortPolicy"},
+                                           {"CALLER_RUNS", "CallerRunsPolicy"},
+                                           {"DISCARD", "DiscardPolicy"},
+                                           {"DISCARD_OLDEST", "DiscardOldestPolicy"}};
+
+    pool->policy_unknown = policy.text || policy.unknown;
+    for (size_t i = 0; policy.text && i < sizeof names / sizeof *names; i++)
+        if (equals(policy.text, names[i][0]))
+            bean_set_handler(pool, names[i][1]);
+}
+
 /* pool-size is "8" or "4-8". With no queue-capacity, "0-8" means 8 that time out. */
 static void add_task_element(struct application *app, const struct element *element,
                              bool is_scheduler)
 {
     struct pool *pool = pool_create(is_scheduler ? SCHEDULER : SPRING_EXECUTOR,
                                     name_of(element), element->place);
-    struct value core = resolved(app, attribute_of(element, "pool-size")), max = core;
-    struct value queue = resolved(app, attribute_of(element, "queue-capacity"));
+    struct value core = task_attribute(app, element, "pool-size"), max = core;
+    struct value queue = task_attribute(app, element, "queue-capacity");
     const char *hyphen = core.text ? strchr(core.text, '-') : NULL;
 
     if (hyphen) {
@@ -90,12 +124,16 @@ static void add_task_element(struct application *app, const struct element *elem
         if (!queue.text && !queue.unknown && !equals(core.text, "0"))
             refuse(core.place,
                    "pool-size: Spring refuses a range with no queue-capacity");
-        if (!queue.text && !queue.unknown)
+        pool->config.core_timeout = !queue.text && !queue.unknown;
+        if (pool->config.core_timeout)
             core = max;
     }
     if (!bean_set(pool, "corePoolSize", core) || !bean_set(pool, "maxPoolSize", max) ||
-        !bean_set(pool, "queueCapacity", queue))
-        refuse(element->place, "pool-size and queue-capacity take whole numbers");
+        !bean_set(pool, "queueCapacity", queue) ||
+        !bean_set(pool, "keepAliveSeconds", task_attribute(app, element, "keep-alive")))
+        refuse(element->place,
+               "pool-size, queue-capacity and keep-alive take whole numbers");
+    set_task_policy(pool, task_attribute(app, element, "rejection-policy"));
     pool->queue.key = "queue-capacity";
     app->possible_executor_bean = element->place;
     pool_add(app->report, pool);

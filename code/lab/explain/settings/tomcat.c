@@ -218,12 +218,12 @@ static void add_connector(struct server *server, const struct element *element)
 static void add_resource(struct report *report, const struct element *element)
 {
     static const struct {
-        const char *package, *max, *min;
-        long size;
+        const char *package, *max, *min, *timeout;
+        long size, if_negative;
     } factories[] = {
-        {"hikari", "maximumPoolSize", "minimumIdle", 10},
-        {"tomcat.jdbc", "maxActive", "minIdle", 100},
-        {"dbcp2", "maxTotal", "minIdle", 8},
+        {"hikari", "maximumPoolSize", "minimumIdle", "connectionTimeout", 10, UNKNOWN},
+        {"tomcat.jdbc", "maxActive", "minIdle", NULL, 100, 100},
+        {"dbcp2", "maxTotal", "minIdle", NULL, 8, UNBOUNDED},
     };
     const char *factory = attribute_of(element, "factory").text;
     const char *type = attribute_of(element, "type").text;
@@ -242,7 +242,15 @@ static void add_resource(struct report *report, const struct element *element)
         pool->max = (struct limit){factories[i].size, .key = factories[i].max};
         limit_read(&pool->max,
                    substitute(report, attribute_of(element, factories[i].max)),
-                   i == 2 ? UNBOUNDED : UNKNOWN);
+                   factories[i].if_negative);
+        if (pool->max.value == 0 && factories[i].if_negative == factories[i].size)
+            pool->max.value = factories[i].size;
+        if (factories[i].timeout)
+            limit_read(&pool->connection_timeout,
+                       substitute(report, attribute_of(element, factories[i].timeout)),
+                       UNKNOWN);
+        else
+            pool->connection_timeout.value = UNKNOWN;
         limit_read(&pool->core,
                    substitute(report, attribute_of(element, factories[i].min)),
                    UNKNOWN);

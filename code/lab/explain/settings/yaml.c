@@ -26,6 +26,7 @@ enum {
 struct node {
     yaml_event_type_t type;
     const char *text;
+    bool is_plain; /* a scalar with no quotes */
     size_t line;
     struct child *children; /* a mapping's keys and values alternate */
 };
@@ -53,28 +54,38 @@ static void disguise_maven_tokens(char *text)
             *at = '^';
 }
 
-/* YAML 1.1 reads 1_000 as 1000 and 010 as 8, and Boot then turns 4.0 into 4. */
 static const char *scalar_text(const yaml_event_t *event)
 {
     char *text = copied((char *)event->data.scalar.value, event->data.scalar.length);
-    size_t whole = strspn(text, DIGITS "_");
-    char *end = text;
 
     if (*text == '^' && strchr(text, '@'))
         *text = '@';
-    if (!event->data.scalar.plain_implicit)
-        return text;
+    return text;
+}
+
+/* Unquoted, YAML 1.1 reads 1_000 as 1000, 010 as 8 and 0b11 as 3. Spring then turns 1e3
+ * into 1000, and 4.5 into 4. */
+static const char *plain_value(const char *text)
+{
+    const char *digits = text + (*text == '+' || *text == '-');
+
     if (is_one_of(text, "~ null Null NULL"))
         return "";
-    if (!whole || *text == '_' || (text[whole] && !equals(text + whole, ".0")))
+    if (!strspn(digits, DIGITS))
         return text;
-    for (size_t i = 0; i < whole; i++)
-        if (text[i] != '_')
-            *end++ = text[i];
+
+    char *bare = arena_copy(&per_file, digits, strlen(digits)), *end = bare;
+    for (; *digits; digits++)
+        if (*digits != '_')
+            *end++ = *digits;
     *end = '\0';
-    if (*text == '0' && !strpbrk(text, "89"))
-        return formatted("%lld", strtoll(text, NULL, 8));
-    return text;
+
+    double number = starts_with(bare, "0b") ? (double)strtoll(bare + 2, &end, 2)
+                    : strpbrk(bare, ".eE")  ? strtod(bare, &end)
+                                            : (double)strtoll(bare, &end, 0);
+    if (*end || number > INT32_MAX)
+        return text;
+    return formatted("%ld", (long)(*text == '-' ? -number : number));
 }
 
 /* The next event as a node without children, and its anchor if it has one. */
@@ -98,6 +109,7 @@ static struct node *next_event(struct yaml_reader *reader, const char **anchor)
     node->line = reader->place.line = event.start_mark.line + 1;
     if (event.type == YAML_SCALAR_EVENT) {
         node->text = scalar_text(&event);
+        node->is_plain = event.data.scalar.plain_implicit;
         name = event.data.scalar.anchor;
     } else if (event.type == YAML_ALIAS_EVENT) {
         name = event.data.alias.anchor;
@@ -161,7 +173,6 @@ static void flatten_mapping(struct yaml_reader *reader, const struct node *node,
                             const char *path, struct map *taken, size_t depth)
 {
     struct map own = {.arena = &per_file};
-    const struct node *merged = NULL;
 
     check_depth(reader, depth);
     spend(reader, 0);
@@ -177,18 +188,19 @@ static void flatten_mapping(struct yaml_reader *reader, const struct node *node,
         spend(reader, strlen(path) + (key ? strlen(key) : 0));
         if (!key) /* a template's {{ value }} */
             property_add(reader->document, path, "{{}}", pair->node->line);
+        else if (equals(key, "<<"))
+            continue;
         else if (map_put(&own, key, reader))
             refuse(reader->place,
                    "this key is in its mapping twice, which Boot refuses");
-        else if (equals(key, "<<"))
-            merged = pair->next->node;
         else if (!map_put(taken, key, reader))
             flatten(reader, pair->next->node,
                     formatted("%s%s%s", path, *path && *key != '[' ? "." : "", key),
                     pair->node->line, depth + 1);
     }
-    if (merged)
-        flatten_mapping(reader, merged, path, taken, depth + 1);
+    for (const struct child *pair = node->children; pair; pair = pair->next->next)
+        if (pair->node->text && equals(pair->node->text, "<<"))
+            flatten_mapping(reader, pair->next->node, path, taken, depth + 1);
 }
 
 static void flatten(struct yaml_reader *reader, const struct node *node,
@@ -200,7 +212,8 @@ static void flatten(struct yaml_reader *reader, const struct node *node,
     check_depth(reader, depth);
     spend(reader, strlen(path));
     if (node->text)
-        property_add(reader->document, path, node->text, line);
+        property_add(reader->document, path,
+                     node->is_plain ? plain_value(node->text) : node->text, line);
     else if (node->type == YAML_MAPPING_START_EVENT)
         flatten_mapping(reader, node, path, &taken, depth);
     else
