@@ -252,6 +252,16 @@ EXECUTOR_MUST_CHECK
 enum executor_status executor_submit(struct executor *pool, executor_run_fn *run,
                                      void *arg, executor_done_fn *done);
 
+/* Submits `count` tasks in order, each as executor_submit would, until one is not
+ * taken. Returns that one's status, or 0, and sets *taken to the number taken: the rest
+ * are still yours. It is faster than a loop because up to 1,024 tasks share one lock,
+ * unless the pool is full or has context hooks or max_wait_ms. Workers still take them
+ * singly. Do not destroy the pool until this returns, even if it is blocked. */
+EXECUTOR_MUST_CHECK
+enum executor_status executor_submit_range(struct executor *pool,
+                                           const struct executor_task *tasks,
+                                           size_t count, size_t *taken);
+
 /* Cancels the oldest waiting task with this arg, and frees its slot. Its `done` hears
  * EXECUTOR_CANCELLED on the calling thread. Returns false if a worker has taken it, or
  * there is none. It searches the queue; a future is cancelled without a search. */

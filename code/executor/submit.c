@@ -1,6 +1,10 @@
 /* The way in: ask the rules, and if they refuse, apply the rejection policy. */
 #include "internal/retire.h"
 
+enum {
+    MOST_PER_LOCK = 1024, /* a long range must let sleepers wake and others submit */
+};
+
 /* One submit. It is settled under the lock, and the user's code runs afterwards. */
 struct offer {
     struct executor_task task;
@@ -19,6 +23,11 @@ static bool is_refusal(enum executor_status status)
 static bool tasks_expire(const struct executor *pool)
 {
     return pool->config.max_wait_ms != EXECUTOR_FOREVER;
+}
+
+static bool tasks_are_wrapped(const struct executor *pool)
+{
+    return pool->config.context.capture || tasks_expire(pool);
 }
 
 /* Needs put_lock. No thread is started while there is a spare one to use. */
@@ -228,7 +237,7 @@ static enum executor_status offer_task(struct executor *pool, executor_run_fn *r
 {
     struct offer offer = {.task = {run, arg, done}};
 
-    if ((pool->config.context.capture || tasks_expire(pool)) &&
+    if (tasks_are_wrapped(pool) &&
         executor__wrap(&offer.task, &pool->config.context) != EXECUTOR_OK)
         return EXECUTOR_NO_MEMORY;
 
@@ -299,6 +308,45 @@ enum executor_status executor_execute(struct executor *pool, executor_run_fn *ru
                                       void *arg)
 {
     return executor_submit(pool, run, arg, NULL);
+}
+
+/* Admits tasks under one lock until one needs more than that. Returns how many. */
+static size_t admit_together(struct executor *pool, const struct executor_task *tasks,
+                             size_t count)
+{
+    size_t admitted = 0;
+    bool buffered = false;
+
+    if (tasks_are_wrapped(pool))
+        return 0;
+    pool_lock_put(pool);
+    for (; admitted < count && admitted < MOST_PER_LOCK; admitted++) {
+        struct offer offer = {.task = tasks[admitted]};
+
+        if (!offer.task.run || task_future(&offer.task) ||
+            admit(pool, &offer) != EXECUTOR_OK)
+            break;
+        buffered |= offer.buffered;
+    }
+    pool_unlock_put(pool, buffered);
+    return admitted;
+}
+
+enum executor_status executor_submit_range(struct executor *pool,
+                                           const struct executor_task *tasks,
+                                           size_t count, size_t *taken)
+{
+    enum executor_status status = EXECUTOR_OK;
+
+    for (*taken = 0; *taken < count && status == EXECUTOR_OK;) {
+        const struct executor_task *next = &tasks[*taken];
+        size_t admitted = admit_together(pool, next, count - *taken);
+
+        if (admitted == 0)
+            status = executor_submit(pool, next->run, next->arg, next->done);
+        *taken += admitted ? admitted : status == EXECUTOR_OK;
+    }
+    return status;
 }
 
 enum executor_status executor_call(struct executor *pool, executor_call_fn *call,

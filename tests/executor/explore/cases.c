@@ -196,6 +196,44 @@ static void every_sleeper_wakes(void *unused)
     finish();
 }
 
+/* One thread is asleep, one has yet to start, and the queue has one slot. */
+static void range_fills_pool(void *unused)
+{
+    struct executor_config config = begin(1, 2, 1);
+
+    (void)unused;
+    config.prestart = true;
+    create_pools(config);
+    if (explore_choose(2))
+        explore_settle();
+    require(ROOM, submit_range(2, wait_at_gate) == 2);
+    explore_settle();
+    require(NO_WAIT, world.at_gate == 2);
+    require(ROOM, submit_range(3, wait_at_gate) == 1);
+    finish();
+}
+
+static void close_pool(void *unused)
+{
+    (void)unused;
+    shut_down_now();
+}
+
+static void range_meets_shutdown(void *unused)
+{
+    struct executor_config config = begin(1, 1, 1);
+
+    (void)unused;
+    config.policy = (enum executor_policy)explore_choose(EXECUTOR_BLOCK + 1);
+    create_pools(config);
+    explore_failures(explore_choose(4) == 0);
+    int user = explore_spawn("user", close_pool, NULL);
+
+    submit_range(5, NULL);
+    explore_join(user);
+    finish();
+}
+
 static void newest_is_woken(void *unused)
 {
     (void)unused;
@@ -330,6 +368,8 @@ const struct test_case cases[] = {
     {"destroy_wakes_submitter", destroy_wakes_submitter, 2000},
     {"grows_past_callback", grows_past_callback, 2000},
     {"every_sleeper_wakes", every_sleeper_wakes, 2000},
+    {"range_fills_pool", range_fills_pool, 2000},
+    {"range_meets_shutdown", range_meets_shutdown, 5000},
     {"newest_is_woken", newest_is_woken, 500},
     {"expiry_makes_room", expiry_makes_room, 3000},
     {"threads_are_slow_to_leave", threads_are_slow_to_leave, 3000},

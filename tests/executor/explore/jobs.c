@@ -197,6 +197,27 @@ struct job *submit_new(enum kind kind, void (*in_task)(void))
     return job;
 }
 
+size_t submit_range(size_t count, void (*in_task)(void))
+{
+    struct job *first = &world.jobs[world.count];
+    struct executor_task tasks[MOST_JOBS];
+    size_t taken;
+
+    for (size_t i = 0; i < count; i++) {
+        struct job *job = new_job(i % 2 ? PLAIN : WITH_DONE);
+
+        job->in_task = in_task;
+        job->submitter = -1;
+        tasks[i] = (struct executor_task){run, job, job->kind == PLAIN ? NULL : done};
+    }
+    enum executor_status status =
+        executor_submit_range(world.pool, tasks, count, &taken);
+    require(CALLS, (status == EXECUTOR_OK) == (taken == count));
+    for (size_t i = 0; i < taken; i++)
+        first[i].taken = true;
+    return taken;
+}
+
 static void read_future(struct job *job, int64_t timeout_ms)
 {
     struct executor_result result;

@@ -62,6 +62,7 @@ void create_pools(struct executor_config config);
 struct job *new_job(enum kind kind); /* NULL when there are no more */
 enum executor_status submit(struct job *job);
 struct job *submit_new(enum kind kind, void (*in_task)(void)); /* must be taken */
+size_t submit_range(size_t count, void (*in_task)(void)); /* returns how many taken */
 void cancel(struct job *job);
 void await_job(struct job *job);
 void resize(size_t core, size_t max);

@@ -1,0 +1,148 @@
+/* executor_submit_range: the same outcome as a loop of submits, and a count of them. */
+#include "harness/pools.h"
+
+enum {
+    JOBS = 6,
+    LONG_RANGE = 2500, /* more than share one lock */
+};
+
+struct range {
+    struct job jobs[JOBS];
+    struct executor_task tasks[JOBS];
+    size_t taken;
+};
+
+static void prepare(struct range *range)
+{
+    *range = (struct range){.taken = SIZE_MAX};
+    for (size_t i = 0; i < JOBS; i++)
+        range->tasks[i] = (struct executor_task){job_run, &range->jobs[i], job_done};
+}
+
+static enum executor_status submit(struct executor *pool, struct range *range)
+{
+    return executor_submit_range(pool, range->tasks, JOBS, &range->taken);
+}
+
+static void drain(struct executor *pool, struct range *range)
+{
+    jobs_release(range->jobs, JOBS);
+    stage_settle();
+    stage_destroy_pool(pool);
+}
+
+TEST(a_range_grows_the_pool_and_stops_at_the_first_refusal)
+{
+    struct executor *pool = stage_create_pool(queue_first_pool(1, 2, 2));
+    struct range range;
+
+    prepare(&range);
+    assert_status(submit(pool, &range), EXECUTOR_FULL);
+    stage_settle();
+    assert_int_equal(range.taken, 4);
+    assert_load(pool, 2, 2, 2);
+    assert_int_equal(tally_read(&range.jobs[3].starts), 1); /* it found no queue slot */
+    assert_stat(pool, accepted, 4);
+    assert_stat(pool, rejected, 1);
+    assert_stat(pool, found_full, 1);
+    drain(pool, &range);
+    for (size_t i = 0; i < 4; i++)
+        assert_ended(&range.jobs[i], EXECUTOR_RAN);
+    assert_untouched(&range.jobs[4]);
+    assert_untouched(&range.jobs[5]);
+}
+
+TEST(the_policy_decides_about_each_task_that_does_not_fit)
+{
+    for (size_t i = 0; i < COUNT_OF(overflows); i++) {
+        struct executor_config config = queue_first_pool(1, 1, 1);
+        struct range range;
+
+        config.policy = overflows[i].policy;
+        struct executor *pool = stage_create_pool(config);
+        prepare(&range);
+        gate_open(&range.jobs[2].gate);
+        assert_ok(executor_submit_range(pool, range.tasks, 3, &range.taken));
+        assert_int_equal(range.taken, 3);
+        assert_stat(pool, found_full, 1);
+        drain(pool, &range);
+        assert_ended(&range.jobs[1], overflows[i].second);
+        assert_ended(&range.jobs[2], overflows[i].third);
+    }
+}
+
+TEST(the_tasks_of_a_range_expire)
+{
+    struct executor_config config = queue_first_pool(1, 1, JOBS);
+    struct range range;
+
+    config.max_wait_ms = 100;
+    struct executor *pool = stage_create_pool(config);
+    prepare(&range);
+    assert_ok(submit(pool, &range));
+    stage_settle();
+    stage_advance(101);
+    drain(pool, &range);
+    for (size_t i = 0; i < JOBS; i++)
+        assert_ended(&range.jobs[i], i == 0 ? EXECUTOR_RAN : EXECUTOR_EXPIRED);
+}
+
+TEST(a_range_may_be_empty_or_invalid_or_too_late)
+{
+    struct executor *pool = stage_create_pool(queue_first_pool(1, 1, JOBS));
+    struct range range;
+
+    prepare(&range);
+    assert_ok(executor_submit_range(pool, NULL, 0, &range.taken));
+    assert_int_equal(range.taken, 0);
+    range.tasks[2].run = NULL;
+    assert_status(submit(pool, &range), EXECUTOR_INVALID);
+    assert_int_equal(range.taken, 2);
+    executor_shutdown(pool);
+    assert_status(submit(pool, &range), EXECUTOR_SHUT_DOWN);
+    assert_int_equal(range.taken, 0);
+    assert_stat(pool, accepted, 2);
+    drain(pool, &range);
+}
+
+static void take_number(void *slot)
+{
+    static size_t next; /* the pool has one thread */
+
+    *(size_t *)slot = next++ % LONG_RANGE;
+}
+
+TEST(a_long_range_runs_in_order_whether_or_not_it_must_wait_for_room)
+{
+    static struct executor_task tasks[LONG_RANGE];
+    static size_t numbers[LONG_RANGE];
+
+    for (size_t queue = 3; queue <= 3000; queue *= 1000) {
+        struct executor_config config = queue_first_pool(1, 1, queue);
+        size_t taken;
+
+        config.policy = EXECUTOR_BLOCK;
+        struct executor *pool = plain_pool(config);
+        for (size_t i = 0; i < LONG_RANGE; i++) {
+            numbers[i] = SIZE_MAX;
+            tasks[i] = (struct executor_task){take_number, &numbers[i], NULL};
+        }
+        assert_ok(executor_submit_range(pool, tasks, LONG_RANGE, &taken));
+        assert_ok(executor_destroy(pool));
+        assert_int_equal(taken, LONG_RANGE);
+        for (size_t i = 0; i < LONG_RANGE; i++)
+            assert_int_equal(numbers[i], i);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest ranges[] = {
+        WATCHED(a_range_grows_the_pool_and_stops_at_the_first_refusal),
+        WATCHED(the_policy_decides_about_each_task_that_does_not_fit),
+        WATCHED(the_tasks_of_a_range_expire),
+        WATCHED(a_range_may_be_empty_or_invalid_or_too_late),
+        WATCHED(a_long_range_runs_in_order_whether_or_not_it_must_wait_for_room),
+    };
+    return run_pool_tests(ranges);
+}
