@@ -32,8 +32,11 @@ $(BUILD)/bin/poollab: LIBRARIES += $(LAB_LIBRARIES)
 $(BUILD)/bin/poollab: $(BUILD)/obj/code/lab/main.o $(LAB) $(SIMULATOR) $(CORE)
 	@$(link)
 
-# For check-fuzz.
+# For check-fuzz: only what the readers call, as each file is slow to instrument.
+FUZZED := $(filter-out %/explain.c %/typed.c %/service.c,$(wildcard code/lab/explain/*.c)) \
+	code/lab/explain/*/*.c code/lab/wrap.c code/sim/stall.c code/support/must.c \
+	code/support/cli/parse.c
 $(BUILD)/tests/fuzz: LIBRARIES += -fsanitize=fuzzer $(LAB_LIBRARIES)
-$(BUILD)/tests/fuzz: $(BUILD)/obj/tests/lab/explain/fuzz.o $(LAB) $(SIMULATOR) $(CORE)
+$(BUILD)/tests/fuzz: $(call objects,tests/lab/explain/fuzz.c $(FUZZED)) $(EXECUTOR)
 	@$(link)
 $(BUILD)/obj/code/lab/%.o: LANGUAGE += $(LAB_FLAGS)

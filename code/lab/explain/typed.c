@@ -118,12 +118,14 @@ void typed_add(struct typed *typed, const char *text)
                    "to read nested YAML, give its file: poollab explain FILE");
         if (typed->count == MOST_TYPED)
             refuse(command_line, "too many settings (the most is %d)", MOST_TYPED);
+        typed->keep_alive_is_word |= find_own_key(key) == KEY_KEEP_ALIVE;
         if (find_own_key(key) >= 0)
             typed->own[find_own_key(key)] = value;
         else
             typed->settings[typed->count++] = (struct value){
                 key, command_line,
-                .text = equals(value, "Integer.MAX_VALUE") ? "2147483647" : value};
+                .text = is_one_of(value, "Integer.MAX_VALUE unbounded") ? "2147483647"
+                                                                        : value};
     }
 }
 
@@ -168,6 +170,9 @@ void typed_add_properties(struct typed *typed, struct project *project)
         bool is_short = !strchr(setting.key, '.'),
              is_variable = !strpbrk(setting.key, "abcdefghijklmnopqrstuvwxyz");
 
+        if (match.distance == 0 && ends_with(match.key, "accept-count"))
+            assume(project->report, "accept-count limits the connections that wait in "
+                                    "the operating system, and not the pool's queue.");
         if (find_alias(setting.key) ||
             (has_own_executor && is_short && match.distance == 0 &&
              starts_with(match.key, EXECUTION)))
@@ -212,17 +217,30 @@ static void apply_setting(struct typed *typed, struct report *report, struct poo
         tomcat_set(report, pool, value);
     else if (equals(value.key, "keepAliveTime"))
         typed->own[KEY_KEEP_ALIVE] = value.text;
+    else if (ends_with(value.key, "andler") && !strstr(value.text, "Policy"))
+        typed->own[KEY_REJECT] = value.text;
     else if (equals(value.key, "workQueue") ? !set_work_queue(pool, value)
                                             : !bean_set(pool, value.key, value))
         refuse(command_line, "%s: that is not a value that it takes", value.key);
 }
 
-static void apply_own_keys(const struct typed *typed, struct pool *pool)
+/* Boot takes milliseconds or PT1M too, and rounds down to seconds. */
+static void convert_keep_alive(struct typed *typed, const struct pool *pool)
+{
+    int64_t ms;
+
+    if (pool->type == BOOT_EXECUTOR && typed->keep_alive_is_word &&
+        parse_spring_duration(typed->own[KEY_KEEP_ALIVE], &ms) && ms >= 1000)
+        typed->own[KEY_KEEP_ALIVE] = formatted("%llds", (long long)ms / 1000);
+}
+
+static void apply_own_keys(struct typed *typed, struct pool *pool)
 {
     struct executor_config config;
     struct limit *limits[KEY_COUNT] = {
         [KEY_CORE] = &pool->core, [KEY_MAX] = &pool->max, [KEY_QUEUE] = &pool->queue};
 
+    convert_keep_alive(typed, pool);
     for (size_t key = KEY_PRESET + 1; key < KEY_COUNT; key++) {
         if (!typed->own[key])
             continue;

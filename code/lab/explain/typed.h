@@ -14,6 +14,7 @@ struct typed {
     const char *own[KEY_COUNT]; /* the lab's own keys, as words or as options */
     struct value settings[MOST_TYPED];
     size_t count;
+    bool keep_alive_is_word; /* and so may be Boot's key of that name */
 };
 
 /* Takes "a=1", "a: 1" or several such. */

@@ -20,7 +20,8 @@ for file in "$work"/files/*.*; do
 done
 
 # A refusal jumps out of a reader, as an exit would, so leaks are not looked for.
-ASAN_OPTIONS=detect_leaks=0 "$1" -runs="$2" -seed="$3" -max_len=2000 -timeout=20 \
+export ASAN_OPTIONS=detect_leaks=0:malloc_context_size=0:quarantine_size_mb=16
+"$1" -runs="$2" -seed="$3" -max_len=2000 -timeout=20 \
     -close_fd_mask=1 -artifact_prefix="$1-" "$work/corpus" 2>"$work/log" ||
     { tail -n 60 "$work/log" && exit 1; }
 echo "check-fuzz: $2 inputs, no fault"
