@@ -103,6 +103,7 @@ TEST(the_settings_are_the_pool_that_was_simulated)
     assert_contains(size.out, "core-size=36\nspring.task.execution.pool.max-size=36\n"
                               "spring.task.execution.pool.queue-capacity=63\n");
     assert_contains(size.out, "max=36\nserver.tomcat.threads.max-queue-capacity=63\n");
+    assert_contains(size.out, "concurrency limit of 99:");
     assert_contains(run_command("poollab size " SERVICE " --timeout 2s --json").out,
                     "\"threads\": 36,\n \"queue\": 63,");
 }
@@ -127,6 +128,7 @@ TEST(tomcat_is_never_given_a_queue_of_zero)
 
     assert_contains(out, "pool.queue-capacity=0\n");
     assert_contains(out, "max-queue-capacity=1\n");
+    assert_contains(out, "Longest wait none ");
 }
 
 TEST(when_no_pool_can_work_it_says_what_has_to_change)

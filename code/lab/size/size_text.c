@@ -79,6 +79,20 @@ static void print_threads(const struct sizing *sizing)
     }
 }
 
+static void print_wait(const struct sizing *sizing)
+{
+    if (sizing->queue == 0) {
+        puts("Longest wait  none     nothing is queued");
+        return;
+    }
+    printf("Longest wait  %-8s ", duration_phrase(sizing->max_wait_ms * SIM_MS).text);
+    if (sizing->wait_share > 0)
+        printf("%.0f%% of the time-out left by a slow task (p95 %s)\n",
+               100 * sizing->wait_share, duration_phrase(sizing->slow_task).text);
+    else
+        puts("as you asked");
+}
+
 static void print_answer(const struct sim_config *service, const struct sizing *sizing)
 {
     static const char *const queue_reasons[] = {
@@ -93,12 +107,7 @@ static void print_answer(const struct sim_config *service, const struct sizing *
     print_threads(sizing);
     printf("Queue         %-8zu %s\n", sizing->queue,
            queue_reasons[sizing->queue_reason]);
-    printf("Longest wait  %-8s ", duration_phrase(sizing->max_wait_ms * SIM_MS).text);
-    if (sizing->wait_share > 0)
-        printf("%.0f%% of the time-out left by a slow task (p95 %s)\n",
-               100 * sizing->wait_share, duration_phrase(sizing->slow_task).text);
-    else
-        puts("as you asked");
+    print_wait(sizing);
     printf("Bottleneck    the %s, at %s tasks a second",
            sim_bottleneck_names[sizing->bottleneck], amount(sizing->capacity).text);
     if (service->connections)
@@ -147,6 +156,9 @@ static void print_settings(const struct sizing *sizing)
     if (threads + queue >= TOMCAT_CONNECTIONS)
         printf("server.tomcat.max-connections=%zu\n",
                threads + queue + TOMCAT_CONNECTIONS);
+    printf("# Or, for a 503 or virtual threads, a concurrency limit of %zu: see "
+           "chapter 13.\n",
+           threads + queue);
 
     puts("/* Or this library, from executor_defaults(). */");
     printf("config.max_threads = %zu;\nconfig.queue_capacity = %zu;\n", threads, queue);
