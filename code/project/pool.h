@@ -46,7 +46,8 @@ struct pool *pool_create(struct pool_settings settings);
  *   a new thread, if threads_first is set and there are fewer than max
  *   the queue, if it has room
  *   a new thread, if there are fewer than max
- * Otherwise the pool is full. It is never full while running + queued < max + queue. */
+ * Otherwise the pool is full. It is never full while running + queued < max + queue.
+ * The queue is first in, first out, though a new thread's task may overtake it. */
 enum pool_status pool_submit(struct pool *pool, void (*run)(void *), void *arg);
 
 /* Refuses new tasks, and wakes blocked submitters. Queued tasks still run. Does not

@@ -1,12 +1,13 @@
 #!/bin/sh
 # project.sh mark | solution | diff
 #
-# exercises.mk supplies BUILD, CC, MARKER (its objects and libraries) and DETECTOR. The
-# reader supplies STAGE, POOL, SCORE, REPLAY and DEBUGGER; appendix K describes them.
+# exercises.mk supplies BUILD, CC, MARKER (its objects and libraries), DETECTOR and
+# ATOMICS. The reader supplies STAGE, POOL, SCORE, REPLAY and DEBUGGER; see appendix K.
 # shellcheck disable=SC2086 # CC, MARKER and the flags are lists of words
 set -eu
 here=code/project
 stages='1 2 3 4 5 6 7 8'
+cannot_judge=4 # the marker's exit status for a call that it cannot follow
 pool=${POOL:-$here/pool.c}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -29,20 +30,46 @@ reference() {
 }
 
 # Unoptimised, so that every access is made where it is written.
-language="-std=gnu11 -pthread -g -O0 -D_GNU_SOURCE= -I$here"
-renamed='-Icode/support -include explore/calls.h -Dmain=pool_main -w'
+language="-std=gnu11 -pthread -O0 -D_GNU_SOURCE= -I$here"
+
+# for_marker FLAGS: compiles the pool with its calls sent to the scheduler. The book's
+# pool.h comes first, so that a changed copy beside the pool cannot disagree with it.
+for_marker() {
+    $CC $language -g -w -Icode/support -include explore/calls.h -include $here/pool.h \
+        -include "$scratch/names.h" -Dmain=pool_main "$pool" "$@"
+}
+
+# atomics.c explains the first way. Not every compiler has it.
+link_marker() {
+    if grep -Eqi 'atomic|__sync_' "$pool" &&
+        for_marker -fsanitize=thread -Dexplore_atomic=marker_atomic -c -o "$scratch/pool.o" &&
+        $CC -pthread -o "$scratch/marker" "$scratch/pool.o" $ATOMICS $MARKER; then
+        return 0
+    fi 2>/dev/null
+    for_marker -o "$scratch/marker" $MARKER 2>"$scratch/link"
+}
+
+# A pool may use a name that the marker or one of its headers has, such as die or link.
+rename_helpers() {
+    nm -P "$scratch/plain.o" | awk '$2 ~ /^[TtDdBbRrSsC]$/ {
+        sub(/^_/, "", $1)
+        if ($1 ~ /^[A-Za-z][A-Za-z0-9_]*$/ && $1 !~ /^(pool_.*|main)$/)
+            print "#undef " $1 "\n#define " $1 " my_" $1
+    }' >"$scratch/names.h"
+}
 
 build() {
+    : >"$scratch/names.h"
     if ! $CC $language -Wall -Wextra -Wno-unused-parameter -Werror=return-type \
         -Werror=implicit-function-declaration -c -o "$scratch/plain.o" "$pool" 2>"$scratch/log"; then
         echo "$pool does not compile yet. Start with the compiler's first error:"
-    elif ! $CC $language $renamed -o "$scratch/marker" "$pool" $MARKER 2>"$scratch/link"; then
-        echo "$pool compiles, but not with the marker. It needs pool_create, pool_submit and"
-        echo "pool_destroy, and your own helpers should be static. The compiler says:"
-        mv "$scratch/link" "$scratch/log"
-    else
+    elif link_marker || { rename_helpers && link_marker; }; then
         head -n 20 "$scratch/log"
         return 0
+    else
+        echo "$pool compiles, but not with the marker. It needs pool_create, pool_submit and"
+        echo "pool_destroy, and no file but the book's pool.h. The compiler says:"
+        mv "$scratch/link" "$scratch/log"
     fi
     head -n 20 "$scratch/log"
     return 1
@@ -60,8 +87,8 @@ has_detector() {
     if [ "$sanitizer" = untried ]; then
         sanitizer=no
         ! grep -q atomic_thread_fence "$pool" || return 1
-        $CC $language $renamed -fsanitize=thread -o "$scratch/detector" "$pool" $DETECTOR $MARKER \
-            2>/dev/null && detect 2>&1 | grep -q '^usage' && sanitizer=yes
+        for_marker -fsanitize=thread -o "$scratch/detector" $DETECTOR $MARKER 2>/dev/null &&
+            detect 2>&1 | grep -q '^usage' && sanitizer=yes
     fi
     [ $sanitizer = yes ]
 }
@@ -81,7 +108,7 @@ mark_stage() {
             return 1
         fi
     fi
-    if [ $status -gt 1 ]; then
+    if [ $status -gt 1 ] && [ $status -ne $cannot_judge ]; then
         echo "Stage $1: the marker itself was stopped, with status $status. Look for a write"
         echo "through a wild pointer, or past the end of an array that is not from malloc."
     else
@@ -100,6 +127,7 @@ write_score() {
         *" $n "*) result=passed count=$((count + 1)) ;;
         *) [ "$n" = "$failed" ] && result=failed || result=unmarked ;;
         esac
+        [ $result != failed ] || [ $status -ne $cannot_judge ] || result=unknown
         results="$results${results:+, }\"$result\""
     done
     printf '{"pool": "%s", "builds": %s, "passed": %d, "of": 8, "stages": [%s], "thread_sanitizer": %s}\n' \

@@ -7,7 +7,10 @@ finished=code/project/solutions/pool.c
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 trap 'exit 1' INT TERM
-export POOL="$scratch/pool.c" SCORE="$scratch/score" STAGE='' REPLAY='' DEBUGGER=''
+# As a class hands work in: an awkward path, and a changed pool.h beside the pool.
+mkdir "$scratch/Ann O'Neil"
+sed 's/size_t core,/size_t extra, core,/' code/project/pool.h >"$scratch/Ann O'Neil/pool.h"
+export POOL="$scratch/Ann O'Neil/pool.c" SCORE="$scratch/score" STAGE='' REPLAY='' DEBUGGER=''
 report=$scratch/report
 problems=0
 
@@ -47,7 +50,7 @@ if grep -q '"thread_sanitizer": true' "$SCORE"; then
 else
     sanitizer=no
     [ -z "${CI:-}" ] || problem "ThreadSanitizer should work"
-    echo "skipped: the fault that only ThreadSanitizer finds"
+    echo "skipped: the faults that need -fsanitize=thread"
 fi
 
 STAGE=0 sh code/project/project.sh solution >"$POOL"
@@ -61,24 +64,28 @@ for stage in 1 2 3 4 5 6 7; do
     must_fail "reference $stage" $((stage + 1)) 'not passed yet'
 done
 
-for design in 'detaching broadcast-after-unlock wall-clock static-initialisers' \
-    'signal-after-unlock recursive no-overtaking await-watches-threads' \
-    'error-checking trylock atomics thread-locals queues-when-create-fails' \
-    'semaphore wall-clock' polling; do
+for design in 'semaphore wall-clock detaching' 'polling recursive' \
+    'signal-after-unlock error-checking trylock atomics thread-locals queues-when-create-fails'; do
     edit right "$design"
     mark || problem "this design is right: $design"
 done
-cp $here/hand-off.c "$POOL"
-mark || problem "hand-off.c is right"
+for file in hand-off.c ring.c; do
+    cp $here/$file "$POOL"
+    mark || problem "$file is right"
+done
 cp $here/prestarted.c "$POOL"
 mark 1 || problem "prestarted.c is right for stage 1"
 
 grep '^== ' $here/wrong.txt >"$scratch/faults"
 while read -r _ name stage words; do
-    [ $sanitizer = yes ] || [ "$words" != 'Data race' ] || continue
+    case $sanitizer:$name in no:count-without-lock | no:atomic-*) continue ;; esac
     edit wrong "$name"
     must_fail "$name" "$stage" "$words"
 done <"$scratch/faults"
+
+edit wrong cancels
+mark 1 || true
+grep -q '\["unknown",' "$SCORE" || problem "a call that is not followed should score unknown"
 
 # A second run, and a replay, give the same report.
 edit wrong leaves-without-looking

@@ -1,6 +1,12 @@
 /* The stories of stages 6 to 8: threads that leave, shutdown, and calls that fail. */
 #include "cases.h"
 
+/* For a wait of KEEP_ALIVE_MS. It leaves room for a pool that looks only now and then.
+ */
+enum {
+    FAR_TOO_LONG_MS = 5 * KEEP_ALIVE_MS
+};
+
 static const char *const leaves_on_time =
     "A thread above core leaves after idling for keep_alive_ms.";
 
@@ -31,7 +37,7 @@ static void expect_shrinking(struct trial *trial)
         explore_fail(leaves_on_time,
                      "A thread left too soon: it had been idle for at most %lld ms.",
                      idle);
-    if (!explore_until(is_at_core, trial, PATIENCE_MS, "threads to leave"))
+    if (!explore_until(is_at_core, trial, FAR_TOO_LONG_MS, "threads to leave"))
         explore_fail(leaves_on_time,
                      "Long after that, threads still alive: %zu. Core is %zu.",
                      trial_workers_alive(trial), trial->settings.core);
@@ -115,6 +121,9 @@ const struct story story_shutdown = {"Fill the pool, shut it down, and submit mo
 
 static void shut_down_now(struct trial *trial)
 {
+    const char *promise = "pool_shutdown_now drops the tasks that no thread is free "
+                          "for, and returns how many.";
+
     if (explore_choose(2) == 1) { /* so that the threads are waking, and not starting */
         marker_fill(trial);
         trial_drain(trial);
@@ -128,10 +137,11 @@ static void shut_down_now(struct trial *trial)
         size_t dropped = trial_shutdown_now(trial);
 
         if (dropped != queued)
-            explore_fail("pool_shutdown_now drops the tasks that no thread is free "
-                         "for, and returns how many.",
+            explore_fail(promise,
                          "It returned %zu. Tasks with no thread free for them: %zu.",
                          dropped, queued);
+        while (trial->settings.max == 1 && dropped-- > 0)
+            trial_oldest_queued(trial)->doomed = promise;
     }
     marker_submit_held(trial);
     trial_drain(trial);
@@ -215,12 +225,17 @@ static void await_twice(struct trial *trial)
 const struct story story_await_twice = {
     "Two threads await the pool, which is then shut down.", await_twice, false};
 
+static const char *const await_gives_up = "pool_await returns false after timeout_ms.";
+
 static void await_in_vain(void *trial)
 {
-    trial_await(trial, KEEP_ALIVE_MS);
-}
+    int64_t start = explore_now_ms();
 
-static const char *const await_gives_up = "pool_await returns false after timeout_ms.";
+    trial_await(trial, KEEP_ALIVE_MS);
+    if (explore_now_ms() - start > FAR_TOO_LONG_MS)
+        explore_fail(await_gives_up, "Asked to wait %d ms, it waited %lld.",
+                     KEEP_ALIVE_MS, (long long)(explore_now_ms() - start));
+}
 
 static void await_each_state(struct trial *trial)
 {

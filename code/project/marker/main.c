@@ -1,5 +1,6 @@
 /* marker STAGE [CASE:SCHEDULE [debug]]: marks one stage of the pool that it is linked
- * with, or replays one schedule. Exits with 1 if it fails. project.sh runs it. */
+ * with, or replays one schedule. Exits with 1 if it fails, and CANNOT_JUDGE if the pool
+ * makes a call that the scheduler cannot follow. project.sh runs it. */
 #include "cases.h"
 
 #include <must.h>
@@ -12,6 +13,7 @@
 enum {
     FIRST_EXACT_STAGE = 3,
     MOST_ROWS = 70,
+    CANNOT_JUDGE = 4,
 };
 
 /* For each case. Real threads and a race detector make a schedule much slower. */
@@ -153,7 +155,7 @@ static int mark(FILE *out, const struct stage *stage, struct explore_options opt
 
         if (result.verdict != EXPLORE_PASSED) {
             print_failure(out, test, &result, MOST_ROWS);
-            return 1;
+            return result.verdict == EXPLORE_UNSUPPORTED ? CANNOT_JUDGE : 1;
         }
         schedules += result.schedules;
     }

@@ -88,8 +88,8 @@ static void backlog(struct trial *trial)
         trial_submit(trial, true, NULL);
 }
 
-const struct story story_backlog = {"Submit 300 tasks, faster than they end.", backlog,
-                                    false};
+const struct story story_backlog = {"Submit 1,100 tasks, faster than they end.",
+                                    backlog, false};
 
 static void two_pools(struct trial *trial)
 {

@@ -53,10 +53,24 @@ static struct job *job_at(void *arg)
 
 static void check_not_refused(const struct job *job)
 {
-    if (job->started && job->answered && job->status != POOL_OK)
+    if (job->started && job->answered_at && job->status != POOL_OK)
         explore_fail("A task that is refused never runs.",
                      "pool_submit returned %s for task %d, and yet it ran.",
                      name_of(job->status), job->number);
+}
+
+/* With more threads, the order in which tasks leave the queue cannot be seen. */
+static void check_order(const struct job *job)
+{
+    const struct job *previous = job->trial->last_started;
+
+    if (job->trial->settings.max > 1 || job->on_caller)
+        return;
+    if (previous && job->answered_at && job->answered_at <= previous->submitted_at)
+        explore_fail("The queue is first in, first out.",
+                     "Task %d was taken before task %d, and started after it.",
+                     job->number, previous->number);
+    job->trial->last_started = job;
 }
 
 static void check_start(const struct job *job)
@@ -64,9 +78,7 @@ static void check_start(const struct job *job)
     const struct trial *trial = job->trial;
 
     if (job->doomed)
-        explore_fail("Discard-oldest drops the task that has been queued longest.",
-                     "Task %d was the oldest in the queue when the pool was full, and "
-                     "yet it ran.",
+        explore_fail(job->doomed, "Task %d should have been dropped, and yet it ran.",
                      job->number);
     if (job->on_caller && trial->settings.policy != POOL_CALLER_RUNS)
         explore_fail("A task runs on one of the pool's threads.",
@@ -79,6 +91,7 @@ static void check_start(const struct job *job)
                      "%zu are running, and max is %zu.", trial->running,
                      trial->settings.max);
     check_not_refused(job);
+    check_order(job);
 }
 
 static bool is_released(void *job)
@@ -96,7 +109,7 @@ static void run_job(void *arg)
     if (job->started)
         explore_fail(runs_once, "Task %d ran twice.", job->number);
     job->started = true;
-    job->on_caller = !job->answered && job->submitter == explore_self();
+    job->on_caller = !job->answered_at && job->submitter == explore_self();
     bool on_worker = !job->on_caller && !(trial->own_threads & self);
 
     trial->running += on_worker;
@@ -106,7 +119,7 @@ static void run_job(void *arg)
         job->action(trial);
     if (job->on_caller)
         job->held = false;
-    explore_until(is_released, job, EXPLORE_FOREVER, "main");
+    explore_until(is_released, job, EXPLORE_FOREVER, "its long task");
     explore_note("task %d ends", job->number);
     job->ended = true;
     trial->running -= on_worker;
@@ -160,9 +173,10 @@ struct job *trial_submit(struct trial *trial, bool held, void (*action)(struct t
 
     *job =
         (struct job){trial, trial->submitted, explore_self(), held, .action = action};
+    job->submitted_at = trial->answers;
     explore_note("submit task %d", job->number);
     job->status = pool_submit(trial->pool, run_job, job);
-    job->answered = true;
+    job->answered_at = ++trial->answers;
     explore_note("task %d: %s", job->number, name_of(job->status));
     check_answer(job, before);
     trial->taken += job->status == POOL_OK;
@@ -181,6 +195,19 @@ static struct job *oldest_unstarted(struct trial *trial)
         if (job->status == POOL_OK && !job->started && !job->doomed)
             return job;
     return NULL;
+}
+
+struct job *trial_oldest_queued(struct trial *trial)
+{
+    bool thread_is_free = trial->settings.max == 1 && trial->running == 0;
+
+    for (struct job *job = oldest_unstarted(trial);; job++) {
+        if (job->status != POOL_OK || job->started || job->doomed)
+            continue;
+        if (!thread_is_free)
+            return job;
+        thread_is_free = false; /* this one is the thread's */
+    }
 }
 
 /* The rules speak of the library's policies. */
@@ -206,8 +233,11 @@ void trial_step(struct trial *trial)
     enum verdict verdict = rules_admit(limits, trial->load);
 
     if (verdict == VERDICT_REFUSE && rejection_by(trial) == REJECTION_DISCARD_OLDEST) {
-        trial_compare(trial); /* so that it is plain which tasks are queued */
-        oldest_unstarted(trial)->doomed = true;
+        if (settings.max > 1)
+            trial_compare(trial);
+        trial_oldest_queued(trial)->doomed =
+            "Discard-oldest drops the task that has been queued longest, and not one "
+            "that a thread is free for.";
         trial->dropped++;
     }
     const struct job *job = trial_submit(trial, true, NULL);
@@ -240,21 +270,21 @@ static bool reaches(const size_t *count, size_t least, const char *what)
     return explore_until(is_reached, &(struct goal){count, least}, PATIENCE_MS, what);
 }
 
-static _Noreturn void fail_stranded(struct trial *trial)
+static _Noreturn void fail_stranded(struct trial *trial, size_t due)
 {
     const struct job *job = oldest_unstarted(trial);
 
     explore_fail(
         "A task does not wait while a thread is free for it, or due to be started.",
-        "Task %d was taken, but nothing starts it. Tasks running: %zu. Threads alive: "
-        "%zu.",
-        job ? job->number : 0, trial->running, explore_threads_alive());
+        "Task %d was taken, but nothing starts it. Tasks running: %zu, and by the rule "
+        "in pool.h at least %zu. Threads alive: %zu.",
+        job ? job->number : 0, trial->running, due, explore_threads_alive());
 }
 
 void trial_expect_running(struct trial *trial, size_t least)
 {
     if (!reaches(&trial->running, least, "a task to start"))
-        fail_stranded(trial);
+        fail_stranded(trial, least);
 }
 
 void trial_compare(struct trial *trial)
@@ -270,8 +300,8 @@ void trial_compare(struct trial *trial)
                      trial_workers_alive(trial), threads);
     if (explore_threads_alive() < threads)
         explore_fail(growth_rule,
-                     "The rule gives %zu threads by now, and the pool has %zu.",
-                     threads, explore_threads_alive());
+                     "Threads by that rule: %zu. Threads in this pool: %zu.", threads,
+                     explore_threads_alive());
 }
 
 void trial_finish(struct trial *trial, size_t nth)
@@ -306,7 +336,7 @@ void trial_drain(struct trial *trial)
     trial_release(trial);
     while (trial->ended + trial->dropped < trial->taken)
         if (!reaches(&trial->ended, trial->ended + 1, "the tasks to end"))
-            fail_stranded(trial);
+            fail_stranded(trial, 1);
     explore_settle();
     trial->forgotten = trial->ended;
     trial->load.in_flight = 0;
@@ -347,8 +377,8 @@ bool trial_begin(struct trial *trial, struct pool_settings settings, bool exact)
     if (!trial->pool && explore_failures_so_far() == 0)
         explore_fail("pool_create returns a pool, unless there is no memory.",
                      "It returned NULL. Begin there: allocate a struct pool, keep the "
-                     "settings in it, and "
-                     "initialise its mutex and condition variable.");
+                     "settings in it, and call pthread_mutex_init and "
+                     "pthread_cond_init.");
     return trial->pool != NULL;
 }
 

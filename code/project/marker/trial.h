@@ -9,7 +9,7 @@
 #include <internal/rules.h>
 
 enum {
-    MOST_JOBS = 300,
+    MOST_JOBS = 1100,    /* more than an array of 1,024 can hold */
     PATIENCE_MS = 20000, /* for what should come at once; it lets a pool poll */
     AGES_MS = 10 * 24 * 60 * 60 * 1000, /* so long that waiting for it is a deadlock */
 };
@@ -22,10 +22,10 @@ struct job {
     int number, submitter;
     bool held;                      /* it does not end until this is cleared */
     void (*action)(struct trial *); /* what it does first, if anything */
-    bool answered;
-    enum pool_status status; /* once answered */
+    int submitted_at, answered_at;  /* counted in answers; the second is 0 until then */
+    enum pool_status status;        /* once answered */
     bool started, ended, on_caller;
-    bool doomed; /* it must never run */
+    const char *doomed; /* the promise by which it must never run, if any */
 };
 
 struct trial {
@@ -34,7 +34,8 @@ struct trial {
     bool exact; /* from stage 3 on, a waking thread is no excuse */
 
     struct job jobs[MOST_JOBS];
-    int submitted;
+    int submitted, answers;
+    const struct job *last_started;
     size_t taken, refused, running, ended, dropped;
     size_t forgotten;     /* ended so long ago that the pool must know */
     uint64_t workers;     /* a bit for each of the pool's threads that ran a task */
@@ -64,6 +65,10 @@ void trial_finish(struct trial *trial, size_t nth);
 
 /* Waits for the pool to come to rest, and compares its threads with the rules'. */
 void trial_compare(struct trial *trial);
+
+/* The task that has been queued longest, of those that trial_step submitted. With more
+ * than one thread, it is plain which that is only after trial_compare. */
+struct job *trial_oldest_queued(struct trial *trial);
 
 void trial_release(struct trial *trial); /* lets every task end */
 void trial_drain(struct trial *trial);   /* and waits until they have */
