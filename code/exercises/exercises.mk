@@ -41,7 +41,8 @@ check-exercises: $(MARKING)
 # For a system whose programs cannot run here.
 link-exercises: $(EXERCISES:%=$(BUILD)/exercises/%)
 
-$(BUILD)/exercises/%: $(BUILD)/obj/code/exercises/solutions/%.o $(MARKING)
+$(EXERCISES:%=$(BUILD)/exercises/%): $(BUILD)/exercises/%: \
+		$(BUILD)/obj/code/exercises/solutions/%.o $(MARKING)
 	@mkdir -p $(@D)
 	@$(CC) $(LDFLAGS) -o $@ $< $(BUILD)/obj/code/exercises/checks/$*.o $(MARKER) $(CORE) -lcmocka -lm -pthread
 

@@ -1,12 +1,14 @@
 # make help. Reads lines such as "run: ## CH=4: run one chapter" from the makefiles.
 # A target that no group names is listed last, with the checks.
 BEGIN {
-    groups = split("Start|Read and try|Use the library|Change the book|Measure", title, "|")
+    groups = split("Start|Read and try|Practise and teach|Use the library|" \
+        "Change the book|Measure and record", title, "|")
     members[1] = "setup all help clean"
-    members[2] = "run exercise exercises book pdf epub"
-    members[3] = "install uninstall dist"
-    members[4] = "setup-dev output figures test check"
-    members[5] = "bench"
+    members[2] = "run book pdf epub"
+    members[3] = "exercise exercises project project-solution project-diff handout"
+    members[4] = "install uninstall dist"
+    members[5] = "setup-dev output figures verify test check"
+    members[6] = "bench real-pool java-output debugger-output"
 }
 
 /^[a-z-]+:.*## / {
@@ -37,7 +39,7 @@ END {
             show(member[i])
         print ""
     }
-    print "Check one thing"
+    print "Check one thing (appendix I lists every check)"
     for (i = 1; i <= targets; i++)
         show(found[i])
 }

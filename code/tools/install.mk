@@ -69,7 +69,7 @@ pack = rm -rf $(BUILD)/$(1) && mkdir -p $(BUILD)/$(1) && \
 dist: ## write a source archive under build/
 	@$(call pack,$(DIST),true)
 
-handout: ## the same for students, without solutions or answers
+handout: ## write a source archive for students, without solutions or answers
 	@$(call pack,$(DIST)-handout,sh code/tools/handout.sh)
 
 $(SHIPPED)/%.o: code/executor/%.c $(wildcard code/executor/*.h code/executor/internal/*.h)
