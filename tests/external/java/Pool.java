@@ -1,3 +1,5 @@
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutorService;
@@ -42,7 +44,8 @@ record Pool(ExecutorService executor, BlockingQueue<Runnable> queue, IntSupplier
                             pool::setCorePoolSize, pool::setMaximumPoolSize);
         }
 
-        var queue = capacity == 0 ? handOff(stage) : linkedQueue(capacity, stage);
+        var queue = watched(
+            capacity == 0 ? new SynchronousQueue<>() : new LinkedBlockingQueue<>(capacity), stage);
         var pool = new ThreadPoolExecutor(core, max, 1, TimeUnit.MINUTES, queue, stage);
         RejectedExecutionHandler policy = policy(reject);
         pool.setRejectedExecutionHandler((task, refuser) -> {
@@ -77,34 +80,20 @@ record Pool(ExecutorService executor, BlockingQueue<Runnable> queue, IntSupplier
         };
     }
 
-    private static BlockingQueue<Runnable> handOff(Stage stage) {
-        return new SynchronousQueue<>() {
-            @Override
-            public Runnable take() throws InterruptedException {
-                return stage.idle(false, super::take);
-            }
-
-            @Override
-            public Runnable poll(long time, TimeUnit unit) throws InterruptedException {
-                return stage.idle(true, super::take);
-            }
+    /** Passes every call to the real queue, and the two that wait through the stage. */
+    @SuppressWarnings("unchecked")
+    private static BlockingQueue<Runnable> watched(BlockingQueue<Runnable> real, Stage stage) {
+        InvocationHandler handler = (proxy, method, arguments) -> {
+            boolean timed = method.getName().equals("poll") && arguments != null;
+            if (timed || method.getName().equals("take"))
+                return stage.idle(timed, real::take);
+            return method.invoke(real, arguments);
         };
+        return (BlockingQueue<Runnable>) Proxy.newProxyInstance(
+            Pool.class.getClassLoader(), new Class<?>[] {BlockingQueue.class}, handler);
     }
 
-    private static BlockingQueue<Runnable> linkedQueue(int capacity, Stage stage) {
-        return new LinkedBlockingQueue<>(capacity) {
-            @Override
-            public Runnable take() throws InterruptedException {
-                return stage.idle(false, super::take);
-            }
-
-            @Override
-            public Runnable poll(long time, TimeUnit unit) throws InterruptedException {
-                return stage.idle(true, super::take);
-            }
-        };
-    }
-
+    /** A subclass, because Tomcat's pool asks whether its queue is a TaskQueue. */
     private static TaskQueue tomcatQueue(int capacity, Stage stage) {
         return new TaskQueue(capacity) {
             @Override
