@@ -2,6 +2,7 @@
 #include "chapter.h"
 #include "must.h"
 #include "os.h"
+#include "sanitizer.h"
 #include "stage/stage.h"
 
 #include <errno.h>
@@ -10,19 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-
-/* Sanitizers reserve terabytes for their own records and abort if a limit denies them
- * more, so a sanitized build leaves out the part that lowers the limit. */
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define SANITIZED true
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-#define SANITIZED true
-#endif
-#endif
-#ifndef SANITIZED
-#define SANITIZED false
-#endif
 
 enum {
     TASKS = 1000,
@@ -163,6 +151,7 @@ int main(void)
     serve_requests("A healthy database", 50);
     serve_requests("A slow database", 10000);
     puts("\n== The machine says no");
+    /* A sanitizer reserves terabytes, and aborts if a limit denies it more. */
     if (SANITIZED)
         puts("left out: this build uses a sanitizer");
     else

@@ -15,7 +15,7 @@ enum {
     BURST = 1000,
 };
 
-/* First in, first out. A worker is in one once at most. */
+/* First in, first out. It never holds a worker twice, so MAX_WORKERS is enough. */
 struct fifo {
     void *items[MAX_WORKERS];
     size_t pushed, popped;

@@ -5,7 +5,7 @@
 #include "stage/trial.h"
 
 /* After shutdown, the JDK's caller-runs drops a task where the library's refuses it.
- * That is the only time when it refuses. */
+ * Caller-runs refuses at no other time, so there is no need to test for shutdown. */
 static inline enum result submit_as_jdk(struct trial *trial)
 {
     enum result result = trial_submit(trial);

@@ -54,7 +54,7 @@ void workload_apply(const struct workload_options *typed, struct sim_config *con
     require(config->hold || !config->connections,
             "--connections: needs --hold TIME, the mean time that a task keeps one");
 
-    /* Whoever copies the mean from a report, to three figures, means the whole task. */
+    /* Allows 0.5%, since a mean that is copied from a report may be rounded up. */
     if (config->hold - config->task_time > config->task_time / 200)
         die(EXIT_BAD_INPUT, "--hold: must be at most the mean task, which takes %s",
             duration_phrase(config->task_time).text);

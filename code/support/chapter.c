@@ -8,7 +8,7 @@
 
 enum {
     CHECK_EVERY_NS = 100 * 1000 * 1000,
-    MOST_BUSY_SECONDS = 3, /* of processor time in one settle, which needs far less */
+    MOST_BUSY_SECONDS = 3, /* of processor time; a longer stage_settle is a hang */
 };
 
 static atomic_bool has_unseen_threads;
@@ -22,7 +22,7 @@ static bool is_deadlocked(void)
            waits_deadlock() == deadlock;
 }
 
-/* This does not pass while the program is stopped, or waits for a processor. */
+/* Unlike the wall clock, this stands still while the program is paused or starved. */
 static double processor_seconds(void)
 {
     struct rusage usage = {0};

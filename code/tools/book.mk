@@ -1,6 +1,6 @@
 # From the programs to the pages: outputs, figures, and the rendered book.
 
-CAPTURE = BUILD=$(BUILD) CHAPTERS='$(CHAPTERS)' sh code/tools/capture.sh
+CAPTURE = BUILD=$(BUILD) CHAPTERS='$(CHAPTERS)' sh code/tools/verify-or-write.sh
 PAGE = $(if $(CH),$(call select,$(PAGES)))
 .PHONY: output verify
 

@@ -19,7 +19,7 @@ spoil() {
     cp -R "$root/chapters" "$root/code" "$root/output" .
     "$@"
     before=$(fingerprint)
-    if CHAPTERS=04-growth sh code/tools/capture.sh verify 04 >log 2>&1; then
+    if CHAPTERS=04-growth sh code/tools/verify-or-write.sh verify 04 >log 2>&1; then
         echo "verify passed after: $*" && exit 1
     fi
     grep -qF -- "$expected" log || { cat log && echo "expected: $expected" && exit 1; }

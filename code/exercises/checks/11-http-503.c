@@ -1,4 +1,4 @@
-/* Keeps a full calendar of the clients' returns, to compare with the reader's diary. */
+/* Counts the clients that are told to return in each second, and checks the counts. */
 #include "marker.h"
 
 enum {

@@ -15,19 +15,19 @@ enum {
     OUTBOX_SIZE = 4096 /* a stream whose client falls further behind is dropped */
 };
 
-/* The loop frees it, once the service has finished and the library has too. */
+/* The loop frees it, once the service has finished and MHD has too. */
 struct exchange {
     struct request request; /* first, so that a request is also its exchange */
     struct dispatcher *dispatcher;
 
     /* The loop's own. */
-    struct MHD_Connection *connection; /* NULL once the library has finished with it */
+    struct MHD_Connection *connection; /* NULL once MHD has finished with it */
     bool has_headers, handled, suspended;
     bool in_hang_ups; /* its socket is in the dispatcher's set */
 
     /* Written under the dispatcher's lock. */
-    int socket;  /* the library's; -1 once the library has finished with it */
-    int watched; /* the task's copy of it; -1 until one is needed */
+    int socket;                    /* MHD's own; -1 once MHD has finished with it */
+    int watched;                   /* the task's copy of it; -1 until one is needed */
     struct MHD_Response *response; /* until the loop takes it */
     unsigned status;
     char *outbox; /* a stream's unsent events; NULL until a stream begins */
@@ -155,8 +155,8 @@ static void finish(struct request *request, const struct reply *reply)
 {
     struct exchange *self = exchange_of(request);
     struct MHD_Response *whole = reply && !self->outbox ? whole_response(reply) : NULL;
-    struct dispatcher *dispatcher =
-        self->dispatcher; /* `self` may be freed once posted */
+    /* A copy, because `self` may be freed once it is posted. */
+    struct dispatcher *dispatcher = self->dispatcher;
 
     pthread_mutex_lock(&dispatcher->lock);
     if (self->outbox) {
@@ -178,9 +178,9 @@ static int cancel_wakeup_of(const struct exchange *self)
                                    : self->dispatcher->cancel_work;
 }
 
-/* The library does not watch a suspended connection, so the task has to. It watches a
- * copy of the socket: the library may close its own, and reuse the number. A
- * sweep asks about every queued request, with `ms` 0, and is told what the loop saw. */
+/* MHD does not watch a suspended connection, so the task has to. It watches a copy of
+ * the socket: MHD may close its own, and reuse the number. With `ms` 0, as when
+ * service_sweep asks about a queued request, this only reports what the loop saw. */
 static bool wait_on_socket(struct request *request, int64_t ms)
 {
     struct exchange *self = exchange_of(request);
@@ -219,7 +219,7 @@ static const struct transport over_http = {parameter, wait_on_socket, wake, send
 /* Sends the response if there is one yet. MHD_NO closes the connection.
  *
  * To suspend and resume takes three system calls, and a short task is over sooner. So a
- * new request is left as it is, and the library asks about it again in the next turn.
+ * new request is left as it is, and MHD asks about it again in the next turn.
  */
 static enum MHD_Result respond_or_suspend(struct exchange *self, bool is_new)
 {

@@ -1,4 +1,5 @@
-/* An exchange is one request and its response, between libmicrohttpd and the service.
+/* An exchange is one request and its response. It joins the service to libmicrohttpd,
+ * which these files call MHD.
  *
  * Only the event loop touches a connection. It suspends one that still has nothing to
  * send on its second turn. A worker with something to send leaves it in the exchange

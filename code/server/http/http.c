@@ -175,7 +175,7 @@ const char *http_url(const struct http *http)
     return http->url;
 }
 
-/* The library aborts if it is stopped with a connection suspended. By now the service
+/* MHD aborts if it is stopped with a connection suspended. By now the service
  * has finished every request, so the loop's last turn resumes them all. */
 void http_stop(struct http *http)
 {

@@ -8,7 +8,7 @@
 
 struct MHD_Response *whole_response(const struct reply *reply);
 
-/* A stream of events, whose text the library gets by calling `reader` with `arg`. */
+/* A stream of events, whose text MHD gets by calling `reader` with `arg`. */
 struct MHD_Response *stream_response(MHD_ContentReaderCallback reader, void *arg,
                                      size_t buffer_size);
 

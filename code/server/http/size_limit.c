@@ -6,7 +6,7 @@
 
 enum {
     REQUEST_MEMORY = CONNECTION_MEMORY - 1024, /* the rest is for the response */
-    FIELD_MEMORY = 64, /* the library's record of one parameter, header or cookie */
+    FIELD_MEMORY = 64, /* MHD's record of one parameter, header or cookie */
 };
 
 static bool refuse_if_over(struct MHD_Connection *connection, size_t size,
@@ -19,7 +19,7 @@ static bool refuse_if_over(struct MHD_Connection *connection, size_t size,
                      ->connect_fd;
     dprintf(socket, "HTTP/1.1 %u %s\r\nConnection: close\r\nContent-Length: 0\r\n\r\n",
             status, MHD_get_reason_phrase_for(status));
-    shutdown(socket, SHUT_WR); /* so that the library cannot add a second response */
+    shutdown(socket, SHUT_WR); /* so that MHD cannot add a second response */
     return true;
 }
 
@@ -44,6 +44,6 @@ bool refuse_if_headers_too_large(struct MHD_Connection *connection)
             ->header_size;
 
     size += (size_t)fields * FIELD_MEMORY;
-    size += cookies ? strlen(cookies) : 0; /* the library parses a copy */
+    size += cookies ? strlen(cookies) : 0; /* MHD parses a copy */
     return refuse_if_over(connection, size, MHD_HTTP_REQUEST_HEADER_FIELDS_TOO_LARGE);
 }

@@ -14,7 +14,7 @@ enum {
     CONNECTION_MEMORY = 32 * 1024
 };
 
-/* Each returns true if it has refused the request. Call the first before the library
+/* Each returns true if it has refused the request. Call the first before MHD
  * parses the target (the path and query), and the second once it has the headers. */
 bool refuse_if_target_too_large(struct MHD_Connection *connection, const char *target);
 bool refuse_if_headers_too_large(struct MHD_Connection *connection);

@@ -39,7 +39,7 @@ struct command_line {
 int options_parse(int argc, char **argv, struct command_line command);
 
 /* For a chapter's program: the pool options and --tasks. Returns false if there were
- * no arguments, so the program should tell the book's story instead. */
+ * no arguments, so the program should run the book's own examples. */
 bool chapter_options(int argc, char **argv, struct executor_config *pool,
                      size_t *tasks);
 

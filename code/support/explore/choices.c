@@ -53,7 +53,7 @@ const struct schedule *choices_made(void)
     return &made;
 }
 
-/* Notes a choice. `drawn` is what a random run would like. */
+/* Makes and records a choice among `count` options. A random run takes `drawn`. */
 static unsigned decide(unsigned drawn, unsigned count, unsigned free)
 {
     unsigned option = drawn;

@@ -1,5 +1,5 @@
 /* The simulated clocks, and sleeping. */
-#include "models.h"
+#include "fake_libc.h"
 
 /* The two clocks are far apart, so that mixing them up shows. Both start just short of
  * a whole second, so that a careless sum overflows tv_nsec. */
@@ -139,11 +139,6 @@ void explore_sleep_ms(int64_t ms)
 int64_t explore_now_ms(void)
 {
     return RUN.now / NS_PER_MS;
-}
-
-int64_t explore_waited_ms(void)
-{
-    return RUN.waited / NS_PER_MS;
 }
 
 void explore_early_timeouts(bool allowed)

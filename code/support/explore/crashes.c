@@ -1,5 +1,5 @@
 /* Whatever would end or hang the process becomes the verdict of one run. */
-#include "models.h"
+#include "fake_libc.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -85,7 +85,8 @@ static void on_busy_tick(void)
              site_place(RUN.self->site), RUN.self->name);
 }
 
-/* This goes by processor time, not steps, since a tick itself ends some waits. */
+/* Detects a thread that is blocked in a real system call. It compares processor time,
+ * not steps, because this timer's signal interrupts some calls and so causes a step. */
 static void on_second(void)
 {
     static int64_t used_before, ticks;

@@ -24,7 +24,7 @@ struct explore_options {
     void *arg;
 
     size_t exhaustive;    /* try every schedule within `preemptions`, up to this many */
-    unsigned preemptions; /* a spurious wake-up, early time-out or failure is one too */
+    unsigned preemptions; /* counting spurious wake-ups, early time-outs and faults */
     size_t random;        /* then try this many random schedules */
     uint64_t seed;
     size_t most_steps;  /* stop searching after this many calls in all; 0: no limit */
@@ -104,14 +104,14 @@ int explore_holder(const void *mutex);
 bool explore_until(bool (*holds)(void *), void *arg, int64_t patience_ms,
                    const char *what);
 
-/* Waits until no other thread can move, sitting out a few sleeps of up to 20 ms. */
+/* Waits until no other thread can move. If one is in a sleep of up to 20 ms, that is
+ * allowed to end first, up to three times. */
 void explore_settle(void);
 
 /* Time is simulated. It jumps to the next deadline whenever every thread is waiting.
  * A week of that with no explore_note counts as a deadlock. */
 void explore_sleep_ms(int64_t ms);
 int64_t explore_now_ms(void);
-int64_t explore_waited_ms(void); /* the part of that in which no thread could move */
 
 /* May it also jump while a thread could move? Each run starts with yes. */
 void explore_early_timeouts(bool allowed);
@@ -124,7 +124,7 @@ size_t explore_failures_so_far(void);
 struct explore_detector {
     void (*acquire)(void *), (*release)(void *); /* what the tested code orders */
     void (*hide)(bool hidden);                   /* around the scheduler's own locks */
-    void (*exempt)(void *memory, size_t size);   /* shared only in appearance */
+    void (*exempt)(void *memory, size_t size);   /* memory that it must ignore */
     bool (*found_race)(void);
 };
 void explore_use_detector(const struct explore_detector *detector);

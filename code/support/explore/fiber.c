@@ -3,6 +3,7 @@
 
 #include "hooks.h"
 #include "must.h"
+#include "sanitizer.h"
 
 #include <errno.h>
 #include <setjmp.h>
@@ -11,17 +12,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define SANITIZED true
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-#define SANITIZED true
-#endif
-#endif
-#ifndef SANITIZED
-#define SANITIZED false
-#endif
 
 enum {
     STACK_SIZE = 256 * 1024
@@ -35,15 +25,16 @@ static struct fiber {
 
     sigjmp_buf thread_base; /* as a real thread */
     pthread_cond_t resume;
-} fibers[FIBER_HOME + 1];
+} fibers[FIBER_CALLER + 1];
 
 static void (*fiber_body)(void);
-static const struct explore_detector *_Atomic race_detector; /* read out of turn */
+/* Atomic, because a real thread reads it while another has the turn. */
+static const struct explore_detector *_Atomic race_detector;
 static bool use_threads;
-static int running = FIBER_HOME, successor;
+static int running = FIBER_CALLER, successor;
 
 static pthread_mutex_t turn_lock = PTHREAD_MUTEX_INITIALIZER;
-static int turn = FIBER_HOME;
+static int turn = FIBER_CALLER;
 
 /* The linker gathers the thread-local variables between these two symbols. */
 #ifdef __APPLE__
@@ -59,7 +50,7 @@ static size_t locals_size;
 static void swap_locals(int to)
 {
     memcpy(fibers[running].locals, locals_start, locals_size);
-    memcpy(locals_start, fibers[fibers[to].fresh ? FIBER_HOME : to].locals,
+    memcpy(locals_start, fibers[fibers[to].fresh ? FIBER_CALLER : to].locals,
            locals_size);
 }
 
@@ -88,7 +79,7 @@ static void *thread_main(void *arg);
 static void give_turn(int to)
 {
     running = to;
-    if (to != FIBER_HOME && !fibers[to].has_thread) {
+    if (to != FIBER_CALLER && !fibers[to].has_thread) {
         pthread_t thread;
 
         fibers[to].has_thread = true;
@@ -139,14 +130,14 @@ static void make_stacks(void)
 
     if (stacks)
         return;
-    stacks = aligned_alloc(page, (size_t)FIBER_HOME * STACK_SIZE);
+    stacks = aligned_alloc(page, (size_t)FIBER_CALLER * STACK_SIZE);
     if (!stacks)
         die(EXIT_NO_RESOURCES, "no memory for the scheduler's stacks");
     sigemptyset(&only);
     sigaddset(&only, SIGUSR2);
     pthread_sigmask(SIG_UNBLOCK, &only, &mask);
     sigaction(SIGUSR2, &mark, &old);
-    for (successor = 0; successor < FIBER_HOME; successor++) {
+    for (successor = 0; successor < FIBER_CALLER; successor++) {
         char *stack = stacks + (size_t)successor * STACK_SIZE;
 
         mprotect(stack, page, PROT_NONE); /* so that an overflow faults */
@@ -178,7 +169,7 @@ bool fiber_setup(void (*body)(void), bool real_threads,
     race_detector = detector;
     use_threads = real_threads || detector || SANITIZED;
     locals_size = (uintptr_t)locals_end - (uintptr_t)locals_start;
-    for (int i = 0; i <= FIBER_HOME && !fibers[i].locals; i++) {
+    for (int i = 0; i <= FIBER_CALLER && !fibers[i].locals; i++) {
         fibers[i].locals = must_allocate(1, locals_size);
         pthread_cond_init(&fibers[i].resume, NULL);
     }

@@ -6,7 +6,7 @@
 #include "explore.h"
 
 enum {
-    FIBER_HOME = EXPLORE_MOST_THREADS /* the caller of explore() */
+    FIBER_CALLER = EXPLORE_MOST_THREADS /* the caller of explore() */
 };
 
 /* `body` is where each fiber starts, and must end in fiber_exit. Returns whether they

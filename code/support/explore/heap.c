@@ -1,7 +1,7 @@
 /* malloc and free inside a run. No address is used twice, and each block ends at the
  * end of a page with a spare page after it. A guarded run makes spare and freed pages
  * unreadable; any run notices a changed byte in a freed block. */
-#include "models.h"
+#include "fake_libc.h"
 
 #include "must.h"
 

@@ -15,7 +15,7 @@
 struct explore_site {
     const char *file;
     int line;
-    const char *arguments; /* as they were typed */
+    const char *arguments; /* the call's arguments, as source text */
 };
 typedef const struct explore_site *explore_at;
 

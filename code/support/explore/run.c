@@ -14,17 +14,17 @@ enum {
     LONGEST_TURN = 100,    /* steps, after which another thread must have a go */
     SLEEPERS_TURN = 1000,  /* busy steps, after which a short sleep ends anyway */
     LONGEST_SPIN = 100000, /* busy steps: those since every thread last waited */
-    MOST_JUMPS = 100000,   /* of the clock, with no word from the test */
+    MOST_JUMPS = 100000,   /* of the clock, with no explore_note between */
     MOST_SPURIOUS = 3,
 };
-#define LONGEST_NAP (20 * NS_PER_MS)
-#define LONGEST_SILENCE (NS_PER_SECOND * 60 * 60 * 24 * 7)
+#define LONGEST_SHORT_SLEEP (20 * NS_PER_MS)
+#define LONGEST_WITHOUT_NOTE (NS_PER_SECOND * 60 * 60 * 24 * 7)
 
 struct run explore_run;
 
 static struct progress {
     size_t turn, busy, jumps, spurious;
-    int64_t silence;
+    int64_t time_since_note;
 } progress;
 
 bool explore_running(void)
@@ -44,7 +44,7 @@ void run_release(void *object)
         RUN.detector->release(object);
 }
 
-/* Rows. */
+/* Rows of the table. */
 
 const char *site_place(struct explore_site site)
 {
@@ -58,7 +58,8 @@ const char *site_place(struct explore_site site)
     return place;
 }
 
-const char *site_object(struct explore_site site)
+/* For messages: "lock" for &pool->lock. Valid until the next call. */
+static const char *site_object(struct explore_site site)
 {
     static char name[40];
     const char *text = site.arguments ? site.arguments : "";
@@ -101,7 +102,7 @@ void explore_note(const char *format, ...)
 
     RUN.rows++;
     progress.busy = progress.jumps = 0;
-    progress.silence = 0;
+    progress.time_since_note = 0;
     if (!RUN.recording)
         return;
     va_start(arguments, format);
@@ -110,13 +111,13 @@ void explore_note(const char *format, ...)
     table_add(RUN.self->number, 0, text);
 }
 
-/* Endings. */
+/* Ending a run. */
 
-static _Noreturn void go_home(void)
+static _Noreturn void return_to_caller(void)
 {
     RUN.active = false;
     run_release(&RUN);
-    fiber_exit(FIBER_HOME);
+    fiber_exit(FIBER_CALLER);
 }
 
 static bool can_move(const struct thread *thread)
@@ -158,7 +159,7 @@ void run_fail(enum explore_verdict verdict, const char *promise, const char *for
                          "FAILS HERE");
     if (RUN.options.debugger)
         raise(SIGTRAP);
-    go_home();
+    return_to_caller();
 }
 
 void explore_fail(const char *promise, const char *format, ...)
@@ -205,7 +206,7 @@ void run_advance(int64_t ns)
 }
 
 /* No thread can move: end a settle, or let time pass, or else it is a deadlock. */
-static void break_silence(void)
+static void when_all_wait(void)
 {
     struct thread *end = RUN.threads + RUN.thread_count;
     int64_t jump = next_deadline(false);
@@ -213,26 +214,26 @@ static void break_silence(void)
     progress.busy = 0;
     for (struct thread *t = RUN.threads; t < end; t++) {
         if (t->waiting && t->wait.settling &&
-            (next_deadline(true) > LONGEST_NAP || t->wait.naps-- == 0)) {
+            (next_deadline(true) > LONGEST_SHORT_SLEEP || t->wait.sleeps_left-- == 0)) {
             t->waiting = false;
             return;
         }
         if (t->waiting && t->wait.patience && t->wait.patience < jump)
             jump = t->wait.patience;
     }
-    if (jump > LONGEST_SILENCE - progress.silence || ++progress.jumps > MOST_JUMPS)
+    if (jump > LONGEST_WITHOUT_NOTE - progress.time_since_note ||
+        ++progress.jumps > MOST_JUMPS)
         run_fail(EXPLORE_DEADLOCK, "No thread waits for ever.",
                  "Deadlock: every thread is waiting for something that will never "
                  "happen. The last rows show where.");
-    progress.silence += jump;
-    RUN.waited += jump;
+    progress.time_since_note += jump;
     run_advance(jump);
     for (struct thread *t = RUN.threads; t < end; t++)
         if (t->waiting && t->wait.patience && (t->wait.patience -= jump) == 0)
             t->gave_up = true;
 }
 
-/* Choosing. */
+/* Choosing the next thread. */
 
 /* Lists those that can move, in turn from the one that is running. */
 static unsigned list_movers(int *movers)
@@ -266,7 +267,7 @@ static struct thread *choose_next(void)
         unsigned count = list_movers(movers);
 
         if (count == 0) {
-            break_silence();
+            when_all_wait();
             continue;
         }
         bool could_go_on = movers[0] == RUN.self->number;
@@ -279,7 +280,7 @@ static struct thread *choose_next(void)
         count -= passed_over;
         unsigned option =
             choose_step(movers + passed_over, count, could_go_on ? 1 : count,
-                        spurious + (jump < LONGEST_SILENCE));
+                        spurious + (jump < LONGEST_WITHOUT_NOTE));
         if (option < count)
             return &RUN.threads[movers[passed_over + option]];
         if (option - count < spurious) {
@@ -359,7 +360,7 @@ bool run_inject_failure(void)
     return fails;
 }
 
-/* Beginnings. */
+/* Starting a thread, and a run. */
 
 struct thread *run_add_thread(void)
 {
@@ -380,7 +381,7 @@ void run_end_thread(void)
     count_step();
     RUN.self->ended = true;
     if (RUN.self->number == 0)
-        go_home();
+        return_to_caller();
     run_release(RUN.self);
     run_release(&RUN);
     RUN.self = choose_next();
@@ -392,7 +393,7 @@ void run_once(void (*first)(void *))
 {
     progress = (struct progress){0};
     RUN.thread_count = RUN.created = 0;
-    RUN.now = RUN.waited = 0;
+    RUN.now = 0;
     RUN.failures = RUN.steps = RUN.rows = 0;
     RUN.early_timeouts = true;
     RUN.failures_allowed = RUN.stalled = false;

@@ -18,9 +18,9 @@ struct wait {
     bool (*ready)(void *);
     void *arg;
     int64_t deadline; /* on the run's clock; 0 for none */
-    int64_t patience; /* in time that nobody could use; 0 for no limit */
+    int64_t patience; /* how long all threads may stand waiting; 0 for no limit */
     bool settling;
-    int naps; /* other threads' short sleeps that a settling thread still waits out */
+    int sleeps_left;  /* short sleeps of other threads that a settle waits for */
     const char *what; /* for the table; NULL stands for the call's first argument */
 };
 
@@ -53,7 +53,7 @@ struct run {
     struct thread threads[EXPLORE_MOST_THREADS], *self;
     int thread_count, created;
 
-    int64_t now, waited; /* nanoseconds */
+    int64_t now; /* nanoseconds */
     bool early_timeouts, failures_allowed;
     size_t failures, steps, rows;
     size_t steps_ever; /* in all runs */
@@ -76,7 +76,7 @@ struct thread *run_add_thread(void);
 /* Every renamed call begins with this. */
 void run_enter(explore_at at);
 
-/* A switch point, after which the wait is over. False if it ended by running out. */
+/* A switch point, after which the wait is over. False if it timed out. */
 bool run_wait(struct wait wait);
 void run_yield(void);
 _Noreturn void run_end_thread(void);
@@ -93,9 +93,8 @@ _Noreturn void run_fail(enum explore_verdict verdict, const char *promise,
 void run_row(const char *text);
 void run_row_on(const char *verb, const char *ending);
 
-/* For messages: "pool.c:57", and "lock" for &pool->lock. Valid until the next call. */
+/* For messages: "pool.c:57". Valid until the next call. */
 const char *site_place(struct explore_site site);
-const char *site_object(struct explore_site site);
 
 /* Tell a race detector, if there is one, what the tested code has ordered. */
 void run_acquire(void *object);

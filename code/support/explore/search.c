@@ -2,8 +2,8 @@
 #include "explore.h"
 
 #include "choices.h"
+#include "fake_libc.h"
 #include "fiber.h"
-#include "models.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -192,9 +192,9 @@ static void search_and_shorten(void)
     if (!search())
         return;
     keep();
-    if (RUN.detector) /* which reports each race only once */
+    if (RUN.detector) /* it reports a race once, so a rerun would pass */
         return;
-    record_best(); /* the guards may show an earlier cause */
+    record_best(); /* guard pages may show an earlier cause */
     if (RUN.verdict == EXPLORE_PASSED || RUN.stalled)
         return;
     RUN.guarded = RUN.verdict == EXPLORE_BAD_MEMORY;

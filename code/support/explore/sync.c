@@ -3,7 +3,7 @@
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE /* for the static initialisers of the other kinds of mutex */
 #endif
-#include "models.h"
+#include "fake_libc.h"
 
 #include "choices.h"
 

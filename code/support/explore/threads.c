@@ -1,5 +1,5 @@
 /* Threads inside a run: the tested code's and the test's own. */
-#include "models.h"
+#include "fake_libc.h"
 
 #include "choices.h"
 
@@ -293,7 +293,7 @@ bool explore_until(bool (*holds)(void *), void *arg, int64_t patience_ms,
 void explore_settle(void)
 {
     run_enter(NULL);
-    run_wait((struct wait){.settling = true, .naps = 3});
+    run_wait((struct wait){.settling = true, .sleeps_left = 3});
 }
 
 unsigned explore_choose(unsigned count)

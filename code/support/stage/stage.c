@@ -152,7 +152,7 @@ void gate_wait_for(struct gate *gate, int64_t ms)
     pthread_mutex_lock(&stage.lock);
     int64_t deadline = stage.now + ms * NS_PER_MS;
 
-    /* Another thread's deadline releases all who wait at the same gate. */
+    /* A loop, because another thread's deadline wakes everyone at the same gate. */
     while (!gate->open && stage.now < deadline)
         hold(gate, deadline, "waiting at a closed gate, or for stage_advance");
     pthread_mutex_unlock(&stage.lock);

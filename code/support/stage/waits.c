@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 enum {
-    MOST_HELD = 64 /* mutexes at once; one beyond these is never blamed */
+    MOST_HELD = 64 /* locked mutexes; any more are not recorded */
 };
 
 /* What must happen before a thread can go on. All zeros: it is running. */

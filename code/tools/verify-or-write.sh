@@ -2,7 +2,7 @@
 # Text flows one way: program -> output/ -> chapter. This makes a fresh copy of both in
 # a scratch folder, then either compares it with the tree or writes it there.
 #
-#   capture.sh verify|write [04-growth]
+#   verify-or-write.sh verify|write [04-growth]
 #
 # code/examples/NN-name.c gives output/NN-name.txt. A transcript is a list of commands,
 # one to a line: code/examples/transcripts/NAME.sh gives output/transcripts/NAME.txt.

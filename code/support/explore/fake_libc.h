@@ -1,7 +1,7 @@
-/* What the search needs from the files that stand in for libc, and they from each
- * other. */
-#ifndef EXPLORE_MODELS_H
-#define EXPLORE_MODELS_H
+/* The scheduler's own heap, locks, threads and clock stand in for libc's. This is what
+ * search.c calls in those files, and what they call in each other. */
+#ifndef EXPLORE_FAKE_LIBC_H
+#define EXPLORE_FAKE_LIBC_H
 
 #include "run.h"
 
