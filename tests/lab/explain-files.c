@@ -220,6 +220,13 @@ TEST(simulate_gets_every_setting_or_refuses)
                      "a keep-alive");
 }
 
+TEST(a_no_break_space_in_settings_is_pointed_out)
+{
+    assert_contains(output_of(run_command("printf 'server.port=1\\na\\302\\240=1' | "
+                                          "poollab explain --as properties -")),
+                    "no-break space at -:2");
+}
+
 TEST(two_dumps_are_not_added_together)
 {
     const char *dump = "output/measured/03-thread-dump.txt";
@@ -280,6 +287,7 @@ int main(void)
         WATCHED(a_quoted_message_keeps_its_name),
         WATCHED(a_blocked_thread_leads_to_the_holder_of_its_lock),
         WATCHED(simulate_gets_every_setting_or_refuses),
+        WATCHED(a_no_break_space_in_settings_is_pointed_out),
         WATCHED(two_dumps_are_not_added_together),
         WATCHED(input_past_a_limit_is_refused),
         WATCHED(strict_fails_on_a_fault_but_not_on_shared_connections),

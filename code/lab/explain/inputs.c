@@ -102,6 +102,22 @@ static struct contents read_text(const struct input *input)
     return contents;
 }
 
+/* In settings they must stay, as they do for Boot, but nobody can see them. */
+static void note_no_break_space(struct report *report, const char *path,
+                                const char *text)
+{
+    const char *found = strstr(text, "\xC2\xA0");
+    struct place place = {path, 1};
+
+    if (!found)
+        return;
+    for (; text < found; text++)
+        place.line += *text == '\n';
+    assume(report,
+           formatted("The no-break space at %s is meant: Boot reads it as a letter.",
+                     place_text(place)));
+}
+
 static bool has_key(const struct document *document, const char *start)
 {
     for (; document; document = document->next)
@@ -166,6 +182,8 @@ static void read_input(struct application *app, const struct input *input)
     bool recognised = app->report->recognised;
 
     app->report->recognised = input->format <= DOTENV && recognised;
+    if (input->format <= DOTENV)
+        note_no_break_space(app->report, input->path, contents.text);
 
     if (input->format == YAML) {
         read_yaml(app, input, contents.text, contents.length);

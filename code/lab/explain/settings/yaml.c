@@ -102,7 +102,7 @@ static struct node *next_event(struct yaml_reader *reader, const char **anchor)
 
         reader->place.line = is_encoding ? 0 : parser->problem_mark.line + 1;
         refuse(reader->place, "not valid YAML: %s%s", problem,
-               strstr(problem, "cannot start") ? " (indent with spaces, not tabs)"
+               strstr(problem, "cannot start") ? " (such as a tab, or a code fence)"
                                                : "");
     }
     node->type = event.type;
