@@ -39,8 +39,10 @@ SUPPORT := $(BUILD)/lib/libsupport.a
 EXECUTOR := $(BUILD)/lib/libexecutor.a
 CORE := $(SUPPORT) $(EXECUTOR)
 
-# `make -j setup all` must finish installing before it builds anything.
-ifneq ($(filter setup setup-dev clean,$(MAKECMDGOALS)),)
+# The long commands build in a second make, which uses every processor unless -j was given.
+# It also sees what `setup` has just installed. The goals themselves take turns.
+JOBS = $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
+ifneq ($(filter setup setup-dev clean all test project,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
 endif
 
@@ -49,7 +51,9 @@ select = $(if $(CH),$(or $(filter $(CH)-% 0$(CH)-% $(CH),$(1)), \
 	$(error CH=$(CH): no such chapter; `make run` lists them)),$(1))
 PROGRAM = $(or $(filter $(CH),$(EXAMPLES)),$(call select,$(CHAPTERS)))
 
-all: programs book ## build the programs and the HTML book
+all: ## build the programs and the HTML book
+	@$(MAKE) -s $(JOBS) $(BUILD)/book/index.html programs
+	@$(MAKE) book
 
 run: ## CH=4 [ARGS='--core 2']: run one chapter; alone, list them
 ifdef CH

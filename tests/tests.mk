@@ -7,7 +7,8 @@ HARNESS := $(call objects,tests/harness/*.c)
 RUN_SUITES = PATH="$(abspath $(BUILD))/bin:$$PATH" sh tests/harness/run.sh
 .PHONY: test suites test-programs
 
-test: test-programs ## run the test suites, then verify
+test: ## run the test suites, then verify
+	@$(MAKE) -s $(JOBS) test-programs
 	@VERIFY="$(CAPTURE) verify $(PAGE)" $(RUN_SUITES) $(SUITE_PROGRAMS)
 
 suites: test-programs

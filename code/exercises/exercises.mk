@@ -58,7 +58,8 @@ PROJECT = BUILD='$(BUILD)' CC='$(CC) $(CPPFLAGS)' DETECTOR='$(DETECTOR)' ATOMICS
 
 .PHONY: project project-solution project-diff check-project
 
-project: $(PROJECT_TOOLS) ## [STAGE=n] [POOL=path]: mark the pool that you are building
+project: ## [STAGE=n] [POOL=path]: mark the pool that you are building
+	@$(MAKE) -s $(JOBS) $(PROJECT_TOOLS)
 	@$(PROJECT) sh code/project/project.sh mark
 
 project-solution: ## STAGE=n: print that stage's reference pool

@@ -19,10 +19,6 @@ programs: poolserve
 ifeq ($(HAVE_SERVER),yes)
 TOOLS += poolserve
 poolserve: $(BUILD)/bin/poolserve
-else ifneq ($(filter setup setup-dev,$(MAKECMDGOALS)),)
-# Setup may install libmicrohttpd after this file is read, so a new make looks again.
-poolserve:
-	@$(MAKE) poolserve
 else
 poolserve:
 	@$(call left_out,HAVE_SERVER,poolserve is left out: it needs Linux and libmicrohttpd (Debian: libmicrohttpd-dev))
