@@ -48,7 +48,7 @@ const EXPERIMENTS = {
     hardships: ["rate", "attempts", "stall"],
     goal: [
       { text: "Recover within five seconds", of: "recovery_seconds", most: 5 },
-      { text: "Serve 99% of clients in the end", of: "in_time", per: "clients", least: 0.99 },
+      { text: "Serve 99% of the clients", of: "in_time", per: "clients", least: 0.99 },
     ],
   },
   database: {

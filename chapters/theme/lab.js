@@ -38,7 +38,7 @@ function setUpLab(lab) {
   function change(changes) {
     for (const [key, value] of Object.entries(changes)) command.set(key, value);
     controls.forEach((control) => control.show(command, []));
-    find("#command code").textContent = command.line();
+    find("#command code").replaceChildren(...command.line().split(/ (?=--)/).flatMap((part, i) => [i ? " " : "", make("span", {}, part)]));
 
     // An option with no control could otherwise never be taken out again.
     const strays = [...command.options.keys()].filter((key) => key !== "versus" && !controls.some((control) => control.key === key));
@@ -75,7 +75,7 @@ function setUpLab(lab) {
   for (const [title, keys] of Object.entries(groups)) {
     const made = keys.map((key) => makeControl(key, change, { field: true, slider: command.name === "simulate", choices }));
     const group = make("details", {}, make("summary", {}, title), ...made.map(({ node }) => node));
-    group.open = command.name === "size" || title === "Load" || title.startsWith("Pool B") && command.options.has("versus");
+    group.open = command.name === "size" || title === (command.options.has("versus") ? "Pool B, where it differs" : "Pool A");
     controls.push(...made);
     find(".controls").append(group);
   }

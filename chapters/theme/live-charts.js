@@ -8,11 +8,11 @@ const refusals = (counts) => counts.rejected + counts.dropped + (counts.no_conne
 const PANELS = [
   { title: "Tasks", isRate: true, layers: [
     ["arrived", "arrived", (row) => row.arrived],
-    ["refused", "refused", (row) => row.in_time + row.late + refusals(row)],
+    ["refused", "refused or dropped", (row) => row.in_time + row.late + refusals(row)],
     ["late", "late", (row) => row.in_time + row.late],
     ["in-time", "in time", (row) => row.in_time],
   ] },
-  { title: "Queue", peak: "peak_queue", layers: [["waiting", "", (row) => row.peak_queue]] },
+  { title: "Queue", magnifies: true, peak: "peak_queue", layers: [["waiting", "", (row) => row.peak_queue]] },
   { title: "Threads", peak: "peak_threads", layers: [
     ["idle", "idle", (row) => row.peak_threads],
     ["busy", "busy", (row) => row.peak_running],
@@ -41,13 +41,17 @@ function troubleOf(settings) {
 /** @param {PoolRun} pool @returns {string} */
 function sayRecovery({ settings, totals }) {
   if (!troubleOf(settings)) return `99% wait under ${sayTime(totals.p99_wait_seconds)}`;
-  return totals.recovery_seconds === null ? "does not recover"
+  return totals.recovery_seconds === null ? "has not recovered"
     : totals.recovery_seconds ? `recovers in ${sayTime(totals.recovery_seconds)}` : "recovers at once";
 }
 
-/** @param {Fields} totals @returns {[string, string][]} a class and a phrase for each outcome */
-const shares = (totals) => [["in-time", totals.in_time, "in time"], ["late", totals.late, "late"], ["refused", refusals(totals), "refused"]]
-  .map(([kind, count, words]) => [kind, sayShare(count / totals.arrived), words]);
+/** @param {Fields} totals @returns {[kind: string, share: string, words: string][]} */
+function shares(totals) {
+  const turnedAway = totals.rejected === refusals(totals) ? "refused" : totals.rejected ? "shed" : "dropped";
+  const brief = (share) => sayShare(share >= 0.1 && share <= 0.99 ? Math.round(100 * share) / 100 : share);
+  return [["in-time", totals.in_time, "in time"], ["late", totals.late, "late"], ["refused", refusals(totals), turnedAway]]
+    .map(([kind, count, words]) => [kind, brief(count / totals.arrived), words]);
+}
 
 /** What the charts show, for a screen reader. @param {PoolRun[]} pools @returns {string} */
 const summarise = (pools) => pools.map((pool, i) => (
@@ -139,27 +143,32 @@ function makeCharts(change) {
   const unspoken = { "aria-hidden": true };
 
   const heads = pair((i) => make("div", { class: "head" }, make("p", {}, make("strong", {}, `Pool ${"AB"[i]}`), " ", make("span")), make("p", { class: "shares" }), make("p", { class: "recovery" })));
-  const panels = PANELS.map(({ layers }) => make("div", { class: "panel", ...unspoken },
-    make("p", {}, make("strong"), ...layers.filter(([, name]) => name).reverse().map(([kind, name]) => make("span", { class: `key ${kind}` }, name))),
+  const panels = PANELS.map(({ title, layers }) => make("div", { class: "panel", ...unspoken },
+    make("p", {}, make("strong", {}, title), ...layers.filter(([, name]) => name).reverse().map(([kind, name]) => make("span", { class: `key ${kind}` }, name))),
     pair(() => make("div", { class: "plot" }, ...layers.map(([kind]) => make("div", { class: `layer ${kind}` })), trouble.makeBand(), make("span")))));
   const axes = pair(() => make("div", { class: "axis" }), unspoken);
-  node.append(heads, ...panels, pair((i) => trouble.makeTrack(i > 0)), axes);
+  node.append(heads, ...panels, axes, pair((i) => trouble.makeTrack(i > 0)));
 
   /** @param {HTMLElement} panel @param {typeof PANELS[0]} kind @param {PoolRun[]} pools */
-  function drawPanel(panel, { title, isRate, peak, layers }, pools) {
+  function drawPanel(panel, { title, isRate, magnifies, peak, layers }, pools) {
     const { duration } = pools[0].settings;
     const [seconds, unit] = duration >= 1200 ? [60, "minute"] : [1, "second"];
     const height = (row, of) => of(row) * (isRate ? seconds / (row.to_seconds - row.from_seconds) : 1);
-    const tallest = Math.max(...pools.flatMap(({ rows }) => rows.flatMap((row) => layers.map(([, , of]) => height(row, of)))));
-    const top = roundUp(Math.max(tallest, 1), tallest > 10 ? [1, 1.5, 2, 3, 4, 5, 6, 8, 10] : [1, 2, 3, 4, 5, 6, 8, 10]);
+    const tallest = pools.map(({ rows }) => Math.max(...rows.flatMap((row) => layers.map(([, , of]) => height(row, of)))));
+    const topFor = (value) => Math.ceil(roundUp(Math.max(value, 1), [1, 1.5, 2, 3, 4, 5, 6, 8, 10]));
 
     panel.querySelector("strong").textContent = isRate ? `${title} a ${unit}` : title;
     pools.forEach(({ rows, totals }, i) => {
       const plot = panel.querySelectorAll(".plot")[i];
-      layers.forEach(([, , of], layer) => drawLayer(plot.children[layer],
-        rows.map((row) => [row.from_seconds / duration, row.to_seconds / duration, height(row, of) / top])));
-      plot.dataset.top = sayCount(top);
-      plot.lastChild.textContent = peak ? `peak ${sayCount(totals[peak])}` : "";
+      // Beside an unbounded queue, a short one would look empty even when it was full.
+      const magnified = magnifies && tallest[i] > 0 && tallest[i] * 10 < Math.max(...tallest);
+      const top = topFor(magnified ? 2 * tallest[i] : Math.max(...tallest));
+      layers.forEach(([, , of], layer) => drawLayer(plot.children[layer], rows.map((row) => {
+        const covered = of(row) <= layers[layer + 1]?.[2](row); // drawn, it would show as a fringe
+        return [row.from_seconds / duration, row.to_seconds / duration, covered ? 0 : height(row, of) / top];
+      })));
+      plot.dataset.top = top.toLocaleString("en", { notation: "compact" });
+      plot.lastChild.textContent = peak ? `${magnified ? "zoomed; " : ""}peak ${sayCount(totals[peak])}` : "";
     });
   }
 

@@ -52,7 +52,7 @@ const OPTIONS = {
   "p50": { label: "Median task (p50)", time: true },
   "p99": { label: "Slow task (p99)", time: true },
   "timeout": { label: "Clients leave after", time: true, stops: [...TIMES, Infinity] },
-  "attempts": { label: "Attempts by each client", stops: COUNTS.slice(0, 8) },
+  "attempts": { label: "Attempts each", stops: COUNTS.slice(0, 8) },
   "retry-delay": { label: "Pause before a retry", time: true, stops: TIMES },
   "jitter": { label: "Random pauses", words: FLAG },
   "at": { label: "Trouble starts at", time: true, stops: [0, 1, 2, 5, 10, 15, 20, 30, 40, 50, 60, 120, 300, 600] },
@@ -76,7 +76,7 @@ const OPTIONS = {
   "concurrency-limit": { label: "Concurrency limit", stops: [...COUNTS, Infinity] },
   "connections": { label: "Connections", optional: true, stops: [0, ...COUNTS] },
   "hold": { label: "A task holds one for", time: true, optional: true, stops: [0, ...TIMES] },
-  "connection-timeout": { label: "Longest wait for a connection", time: true, stops: [...TIMES, Infinity] },
+  "connection-timeout": { label: "Connection time-out", time: true, stops: [...TIMES, Infinity] },
 };
 
 /** @typedef {{ key: string, node: HTMLElement, show: (command: Command, pools: PoolRun[]) => void }} Control */

@@ -34,12 +34,12 @@ function setUpLiveFigure(figure) {
     results.forEach((result, i) => {
       const say = goal[i].per ? sayShare : goal[i].of.endsWith("_seconds") ? sayTime : sayCount;
       aims[i].classList.toggle("met", Boolean(result?.met));
-      aims[i].lastChild.textContent = !result ? "" : `(${result.value === null ? "it never does" : `now ${say(result.value)}`})`;
+      aims[i].lastChild.textContent = !result ? "" : `(${result.value === null ? "it has not" : `now ${say(result.value)}`})`;
     });
     const allMet = results.every((result) => result?.met);
     const eased = allMet && hardships.some((option) => settings[option] < start[option]);
     goalBox.classList.toggle("met", allMet && !eased);
-    verdict.textContent = eased ? "Now do it without easing the load or the trouble" : allMet ? "Goal met" : "Goal for pool B";
+    verdict.textContent = eased ? "Now try it with nothing made easier" : allMet ? "Goal met" : "Goal for pool B";
     return allMet ? `${verdict.textContent}.` : "Goal not met.";
   }
 
@@ -51,8 +51,8 @@ function setUpLiveFigure(figure) {
   figure.append(
     make("p", { class: "title" }, make("span", { class: "eyebrow" }, "Live simulation"), title),
     make("p", { class: "story" }, story, " Drag the shaded band to move it, or its round handle to stretch it."),
-    goalBox,
     display.node,
+    goalBox,
     make("div", { class: "pair sliders" }, group("Both pools", false), group("Pool B", true)),
     make("p", { class: "actions" }, reset, link));
   figure.hidden = false;
