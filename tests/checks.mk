@@ -22,7 +22,7 @@ CHECKS := check-gcc check-clang check-tsan check-asan lint coverage check-instal
 CHECKS += check-musl check-macos check-freebsd
 CHECKS += check-explore check-java check-bench check-exercises check-fuzz check-project check-handout
 CHECKS += check-server-asan check-server-tsan check-curl-retry check-alerts check-prometheus
-CHECKS += check-page check-playground check-search check-ranking check-screens
+CHECKS += check-page check-playground check-live check-simulator check-search check-ranking check-screens
 CHECKS += check-pdf check-epub check-commands check-book check-contents check-verify check-figures
 .PHONY: check $(CHECKS) $(TIDY) repeat stress stress-once soak measure-coverage server-once
 
@@ -174,7 +174,8 @@ check-prometheus: poolserve ## have a real Prometheus scrape poolserve and fire 
 check-page: $(BUILD)/bin/poolserve
 	@BUILD=$(BUILD) sh tests/external/browser/run.sh page
 
-check-playground check-search check-ranking check-screens: check-%: $(BUILD)/book/index.html
+check-live check-simulator: $(BUILD)/bin/poollab
+check-playground check-live check-simulator check-search check-ranking check-screens: check-%: $(BUILD)/book/index.html
 	@BUILD=$(BUILD) sh tests/external/browser/run.sh $*
 
 # Checks of the book itself: that it is whole, its commands run and its pages open.
