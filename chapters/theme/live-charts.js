@@ -99,7 +99,7 @@ function makeTrouble(charts, change) {
     return node;
   }
   function makeHandle(part, isCopy) {
-    const handle = make("div", { class: `handle ${part}`, ...isCopy ? { "aria-hidden": true } : { "role": "slider", "tabindex": 0, "aria-valuemin": 0 } });
+    const handle = make("div", { class: `handle ${part}`, ...isCopy ? { "aria-hidden": true } : { "role": "slider", "tabindex": 0, "aria-label": "Trouble", "aria-valuemin": 0 } });
     handle.addEventListener("keydown", (event) => {
       const steps = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, PageDown: -10, PageUp: 10, Home: -1000, End: 1000 }[event.key];
       if (!steps || event.altKey || event.metaKey) return;

@@ -84,6 +84,7 @@ inBrowsers({ reducedMotion: true }, (test) => {
     await settle(page);
     assert.deepEqual([await valueOf(page, start), await valueOf(page, length)], [11, 1.5]);
 
+    await page.$eval(".charts", (charts) => charts.scrollIntoView({ block: "center" }));
     const { width } = await (await page.$(".plot")).boundingBox();
     for (const [selector, share] of [[".band", 1 / 3], [length, 2]]) {
       const box = await (await page.$(selector)).boundingBox();

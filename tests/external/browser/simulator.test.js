@@ -10,13 +10,14 @@ const scripts = ["lab-wasm", "simulator", "experiments", "live-controls"].map((n
 const { compileLab, runProgram, readOutcome, Command, EXPERIMENTS, OPTIONS } = new Function(
   `${scripts.join("\n")}; return { compileLab, runProgram, readOutcome, Command, EXPERIMENTS, OPTIONS };`)();
 const module = compileLab();
-const poollab = (...words) => spawnSync(`${BUILD}/bin/poollab`, words, { encoding: "utf8" });
+const poollab = (...words) => spawnSync(`${BUILD}/bin/poollab`, words, { encoding: "utf8", timeout: 60_000 });
 
 /** @returns {boolean} whether the options were accepted */
 function compare(command) {
   const words = command.words();
+  const { status, stdout, stderr, error } = poollab(...words);
+  assert.ifError(error); // first, because a run in this process has no watchdog
   const page = runProgram(module, words);
-  const { status, stdout, stderr } = poollab(...words);
   const [report, json, csv] = page.output.split("\f");
   assert.deepEqual([page.status, report, page.error], [status, stdout, stderr.trimEnd()], command.line());
   if (!json) return status === 0;
@@ -36,7 +37,7 @@ test("so are those of settings drawn at random", () => {
   const choices = [
     ["rate=3", "rate=47.5", "rate=200", "rate=0&burst=300"],
     ["task-time=25ms", "task-time=0.3s&task-dist=exponential", "task-dist=lognormal", "p50=40ms&p99=900ms"],
-    ["", "preset=tomcat", "preset=jdk-cached&keep-alive=1s", "core=2&max=9&queue=5&reject=caller-runs", "core=1&max=4&queue=30&reject=discard-oldest&growth=threads-first",
+    ["", "preset=tomcat", "preset=jdk-cached&keep-alive=1s", "core=2&max=9&queue=5&reject=discard", "core=1&max=4&queue=30&reject=discard-oldest&growth=threads-first",
       "virtual", "virtual&concurrency-limit=12&queue=3", "max=unbounded&queue=2147483646&prestart&core-timeout"],
     ["", "timeout=200ms", "timeout=1s&attempts=3&jitter&retry-delay=300ms", "max-wait=150ms"],
     ["", "stall=2s", "slow=3s&slow-factor=2.5&at=1s", "burst=80&burst-over=1s"],
