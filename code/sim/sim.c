@@ -237,6 +237,7 @@ static void leave(struct sim *sim, struct client *client)
 
     client->left = true;
     sim->abandoned += !client->awaits_connection;
+    before.awaits_connection = false; /* the next attempt starts afresh */
     plan_retry(sim, before, sim->now);
 }
 

@@ -37,7 +37,7 @@ test("so are those of settings drawn at random", () => {
   const choices = [
     ["rate=3", "rate=47.5", "rate=200", "rate=0&burst=300"],
     ["task-time=25ms", "task-time=0.3s&task-dist=exponential", "task-dist=lognormal", "p50=40ms&p99=900ms"],
-    ["", "preset=tomcat", "preset=jdk-cached&keep-alive=1s", "core=2&max=9&queue=5&reject=discard", "core=1&max=4&queue=30&reject=discard-oldest&growth=threads-first",
+    ["", "preset=tomcat", "preset=jdk-cached&keep-alive=1s", "core=2&max=9&queue=5&reject=caller-runs", "core=1&max=4&queue=30&reject=discard-oldest&growth=threads-first",
       "virtual", "virtual&concurrency-limit=12&queue=3", "max=unbounded&queue=2147483646&prestart&core-timeout"],
     ["", "timeout=200ms", "timeout=1s&attempts=3&jitter&retry-delay=300ms", "max-wait=150ms"],
     ["", "stall=2s", "slow=3s&slow-factor=2.5&at=1s", "burst=80&burst-over=1s"],
