@@ -47,7 +47,7 @@ const EXPERIMENTS = {
     sliders: ["rate", "attempts", "B queue", "B max-wait"],
     hardships: ["rate", "attempts", "stall"],
     goal: [
-      { text: "Recover within five seconds", of: "recovery_seconds", most: 5 },
+      { text: "Recover within 5 s", of: "recovery_seconds", most: 5 },
       { text: "Serve 99% of the clients", of: "in_time", per: "clients", least: 0.99 },
     ],
   },
