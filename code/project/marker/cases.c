@@ -16,6 +16,8 @@ static const struct test_case fixed[] = {
     {&story_nested, {SIZES(2, 2, POOL_UNBOUNDED)}},
     {&story_side_by_side, {SIZES(3, 3, POOL_UNBOUNDED)}},
     {&story_two_pools, {SIZES(1, 1, POOL_UNBOUNDED)}},
+    {&story_null_argument, {SIZES(1, 1, POOL_UNBOUNDED)}},
+    {&story_side_by_side, {SIZES(20, 20, POOL_UNBOUNDED)}},
     {&story_backlog, {SIZES(1, 1, POOL_UNBOUNDED)}},
     {0},
 };

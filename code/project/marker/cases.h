@@ -31,8 +31,8 @@ extern const struct stage marker_stages[STAGES];
 /* In running.c. */
 extern const struct story story_unused, story_one_task, story_destroy_at_once,
     story_side_by_side, story_two_submitters, story_nested, story_backlog,
-    story_two_pools, story_lazy_start, story_fill, story_wander, story_rivals,
-    story_stream, story_caller_runs, story_blocked, story_two_blocked;
+    story_null_argument, story_two_pools, story_lazy_start, story_fill, story_wander,
+    story_rivals, story_stream, story_caller_runs, story_blocked, story_two_blocked;
 
 /* In ending.c. */
 extern const struct story story_shrink, story_leave_or_take, story_leave_or_destroy,

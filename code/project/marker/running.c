@@ -91,6 +91,30 @@ static void backlog(struct trial *trial)
 const struct story story_backlog = {"Submit 1,100 tasks, faster than they end.",
                                     backlog, false};
 
+static bool ran_with_null;
+
+static void note_null(void *arg)
+{
+    explore_note("the task with a NULL argument runs");
+    ran_with_null = arg == NULL;
+}
+
+/* One thread, and first in, first out: the second task ends after the first. */
+static void null_argument(struct trial *trial)
+{
+    ran_with_null = false;
+    explore_note("submit a task with a NULL argument");
+    pool_submit(trial->pool, note_null, NULL);
+    trial_submit(trial, false, NULL);
+    trial_drain(trial);
+    if (!ran_with_null)
+        explore_fail("A task's argument is the caller's business, and may be NULL.",
+                     "The task with a NULL argument did not run before task 1.");
+}
+
+const struct story story_null_argument = {
+    "Submit a task whose argument is NULL, and then another.", null_argument, false};
+
 static void two_pools(struct trial *trial)
 {
     static struct trial other;
