@@ -17,7 +17,7 @@ const PANELS = [
     ["idle", "idle", (row) => row.peak_threads],
     ["busy", "busy", (row) => row.peak_running],
   ] },
-  { title: "Waiting for a connection", peak: "peak_awaiting_connection", layers: [
+  { title: "DB queue", peak: "peak_awaiting_connection", layers: [
     ["waiting", "", (row) => row.peak_awaiting_connection ?? 0],
   ] },
 ];

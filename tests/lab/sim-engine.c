@@ -383,6 +383,18 @@ TEST(a_client_retries_on_time_while_its_task_awaits_a_connection)
     sim_result_free(&result);
 }
 
+TEST(a_retry_that_queues_is_not_taken_for_a_task_that_awaits_a_connection)
+{
+    struct sim_config config = one_connection(2, (int64_t[]){0, 10, 20});
+
+    config.trouble_at = 0;
+    config.slow_for = 10 * SIM_SECOND;
+    config.slow_factor = 100;
+    config.timeout = SIM_SECOND;
+    config.attempts = 3;
+    assert_int_equal(run(config).total.arrived, 9);
+}
+
 TEST(the_wait_for_a_connection_follows_erlang_c)
 {
     struct sim_config config = steady(1, 0, 40, SIM_EXPONENTIAL);
@@ -410,6 +422,7 @@ int main(void)
         WATCHED(tasks_wait_for_a_connection_in_order_and_on_their_threads),
         WATCHED(a_slow_database_stretches_only_the_hold),
         WATCHED(a_task_that_gives_up_on_a_connection_frees_its_thread),
+        WATCHED(a_retry_that_queues_is_not_taken_for_a_task_that_awaits_a_connection),
         WATCHED(a_client_retries_on_time_while_its_task_awaits_a_connection),
         WATCHED(the_wait_for_a_connection_follows_erlang_c),
         WATCHED(lengths_have_the_percentiles_asked_for),

@@ -5,7 +5,7 @@ import { readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
 
 const read = (name) => readFileSync(`${process.env.BUILD ?? "build"}/book/${name}`, "utf8");
-const scripts = ["search-index.js", "words.js", "rank.js"].map(read).join("\n");
+const scripts = ["search-index.js", "tokenize.js", "rank.js"].map(read).join("\n");
 const { SECTIONS, Words, rank } = new Function(`${scripts}; return { SECTIONS, Words, rank: makeRanker(SECTIONS) };`)();
 const name = ({ section }) => `${section.page} ${section.title}`;
 

@@ -18,6 +18,7 @@ for (const name of BROWSERS) {
     const page = await newPage(browser);
     await page.resize(Number(width), 1200);
     await page.open(address);
+    await page.waitForFunction(() => !document.querySelector("[aria-busy=true]"));
     await page.screenshot({ path });
     console.log(path);
   } catch (error) {
