@@ -1,5 +1,5 @@
 #include "inputs.h"
-#include "evidence/evidence.h"
+#include "evidence/reader.h"
 #include "java/java.h"
 #include "must.h"
 #include "settings/boot.h"

@@ -1,6 +1,6 @@
 /* A libFuzzer target for explain's readers. An input's first byte chooses the format.
  */
-#include "lab/explain/evidence/evidence.h"
+#include "lab/explain/evidence/reader.h"
 #include "lab/explain/findings.h"
 #include "lab/explain/inputs.h"
 #include "lab/explain/print.h"

@@ -1,5 +1,4 @@
-/* What a running service left behind: logs, thread dumps and metrics. One file may hold
- * them all, so every line is offered to each reader. */
+/* The state that the readers of logs, thread dumps and metrics share. */
 #ifndef EXPLAIN_EVIDENCE_H
 #define EXPLAIN_EVIDENCE_H
 
@@ -15,11 +14,5 @@ struct evidence {
     struct messages *messages;
     struct metrics *metrics;
 };
-
-/* Call this once the settings have been read, so that evidence can join their pools. */
-struct evidence *evidence_create(struct report *report);
-
-/* Changes the text. */
-void read_evidence(struct evidence *evidence, const char *path, char *text);
 
 #endif

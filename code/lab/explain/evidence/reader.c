@@ -1,5 +1,5 @@
 /* Finds the lines of text in a file, inside any JSON and without colour codes. */
-#include "evidence.h"
+#include "reader.h"
 #include "dump.h"
 #include "lab/explain/strutil.h"
 #include "messages.h"
