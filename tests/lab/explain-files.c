@@ -119,7 +119,12 @@ TEST(the_settings_in_the_book_are_real)
 TEST(each_finding_leads_to_a_passage)
 {
     for (size_t code = 0; code < CODE_COUNT; code++) {
-        const char *passage = codes[code].passage, *anchor = strchr(passage, '#') + 1;
+        const char *passage = codes[code].passage;
+
+        if (!passage)
+            continue;
+
+        const char *anchor = strchr(passage, '#') + 1;
         struct command found =
             run_command("sed -n 's/^##* //p' %.*s | tr 'A-Z ' 'a-z-' | tr -cd "
                         "'a-z0-9\\n-' | grep -x %s",
@@ -127,6 +132,24 @@ TEST(each_finding_leads_to_a_passage)
 
         if (found.status != 0)
             fail_msg("%s leads to %s, which is not there", codes[code].name, passage);
+    }
+}
+
+TEST(a_database_that_is_down_is_not_blamed_on_load)
+{
+    const char *const lines[] = {
+        "a - Connection is not available, request timed out (total=0, active=0, "
+        "idle=0)",
+        "GetConnectionTimeoutException: wait millis 9, active 1, maxActive 8, creating "
+        "1",
+    };
+
+    for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) {
+        const char *text =
+            output_of(run_command("echo '%s' | poollab explain -", lines[i]));
+
+        assert_contains(text, "the database is up");
+        assert_null(strstr(text, "Read:"));
     }
 }
 
@@ -281,6 +304,7 @@ int main(void)
         WATCHED(a_quoted_element_is_xml),
         WATCHED(the_settings_in_the_book_are_real),
         WATCHED(each_finding_leads_to_a_passage),
+        WATCHED(a_database_that_is_down_is_not_blamed_on_load),
         WATCHED(text_from_a_file_stays_text),
         WATCHED(colour_codes_are_not_part_of_a_message),
         WATCHED(a_message_may_be_folded_anywhere),

@@ -132,29 +132,53 @@ static long concurrency(const struct pool *pool)
     return pool->queue.value == UNKNOWN ? UNKNOWN : pool->max.value;
 }
 
+/* On virtual threads, and with a connection limit that nobody chose. */
+static bool has_unlimited_requests(const struct pool *pool)
+{
+    return equals(pool->kind, "tomcat") && pool->virtual_threads &&
+           !pool->max_connections.place.file;
+}
+
+static void report_sharing(struct report *report, const struct pool *user,
+                           const struct pool *pool)
+{
+    long tasks = concurrency(user);
+    struct finding *finding = finding_add(
+        report, SHARED_CONNECTIONS, pool, place_of(pool, &pool->max),
+        formatted(
+            "%s can run %s tasks at once, and they share %ld database connection%s.",
+            user->name, tasks == UNBOUNDED ? "any number of" : limit_text(tasks),
+            pool->max.value, plural((size_t)pool->max.value)),
+        "None, if a task holds a connection for only a small part of its time.");
+
+    if (!has_unlimited_requests(user))
+        return;
+    finding->text =
+        formatted("On virtual threads no pool limits the requests: %s", finding->text);
+    finding->change = "Unless your code does so already, limit the requests at once "
+                      "with a filter that answers 503.";
+    finding->passage = "chapters/15-connections.md#remove-a-limit-and-the-queue-moves";
+}
+
 /* The pools of one application are next to each other. Returns the next one's first. */
 static const struct pool *judge_connections(struct report *report,
                                             const struct pool *first)
 {
-    const struct pool *end = first, *widest = NULL;
+    const struct pool *end = first, *widest = NULL, *unlimited = NULL;
 
-    for (; end && end->application == first->application; end = end->next)
+    for (; end && end->application == first->application; end = end->next) {
+        if (has_unlimited_requests(end))
+            unlimited = end;
         if (end->type != CONNECTIONS && end->type != OBSERVED &&
             (!widest || concurrency(end) > concurrency(widest)))
             widest = end;
-    for (const struct pool *pool = first; widest && pool != end; pool = pool->next)
+    }
+
+    const struct pool *user = unlimited ? unlimited : widest;
+    for (const struct pool *pool = first; user && pool != end; pool = pool->next)
         if (pool->type == CONNECTIONS && is_finite(pool->max.value) &&
-            concurrency(widest) > pool->max.value)
-            finding_add(report, SHARED_CONNECTIONS, pool, place_of(pool, &pool->max),
-                        formatted("%s can run %s tasks at once, and they share %ld "
-                                  "database connection%s.",
-                                  widest->name,
-                                  concurrency(widest) == UNBOUNDED
-                                      ? "any number of"
-                                      : limit_text(concurrency(widest)),
-                                  pool->max.value, plural((size_t)pool->max.value)),
-                        "None, if a task holds a connection for only a small part of "
-                        "its time.");
+            concurrency(user) > pool->max.value)
+            report_sharing(report, user, pool);
     return end;
 }
 

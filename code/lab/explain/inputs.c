@@ -147,9 +147,27 @@ static void classify_settings(struct application *app, const struct input *input
     }
 }
 
-/* A starter in the build can replace Tomcat. */
-static void read_build_file(struct application *app, const char *path, const char *text)
+/* Overwrites with spaces each stretch from `open` to `close`. */
+static void blank_comments(char *text, const char *open, const char *close)
 {
+    while ((text = strstr(text, open)) != NULL) {
+        const char *end = strstr(text, close);
+
+        memset(text, ' ', end ? (size_t)(end - text) : strlen(text));
+    }
+}
+
+/* A starter in the build can replace Tomcat. */
+static void read_build_file(struct application *app, const char *path, char *text)
+{
+    if (ends_with(path, ".xml")) {
+        blank_comments(text, "<!--", "-->");
+    } else {
+        blank_comments(text, "//", "\n");
+        blank_comments(text, " /*", "*/");
+        blank_comments(text, "\t/*", "*/");
+    }
+
     bool is_reactive = strstr(text, "starter-webflux") &&
                        !strstr(text, "starter-web<") && !strstr(text, "starter-web'") &&
                        !strstr(text, "starter-web\"") &&

@@ -4,10 +4,9 @@
 
 #define DEFAULTS "chapters/03-defaults.md#"
 #define CHAPTER_15 "chapters/15-connections.md#"
-#define SYMPTOMS "chapters/A-symptoms.md#"
 
 const struct code_entry codes[CODE_COUNT] = {
-    [DEADLOCK] = {"deadlock", SYMPTOMS "something-hangs"},
+    [DEADLOCK] = {"deadlock", NULL},
     [WAITING_FOR_CONNECTION] = {"waiting-for-connection",
                                 CHAPTER_15 "littles-law-holds-for-each-resource"},
     [WAITING_FOR_FUTURE] =
@@ -178,16 +177,18 @@ const char *place_text(struct place place)
     return formatted("%s:%zu", place.file, place.line);
 }
 
-void finding_add(struct report *report, enum code code, const struct pool *pool,
-                 struct place place, const char *text, const char *change)
+struct finding *finding_add(struct report *report, enum code code,
+                            const struct pool *pool, struct place place,
+                            const char *text, const char *change)
 {
     struct finding *finding = arena_allocate(&lasting, sizeof *finding);
     struct finding **last = &report->last_finding[code];
 
-    *finding = (struct finding){NULL, pool, place, text, change};
+    *finding = (struct finding){NULL, pool, place, text, change, codes[code].passage};
     *(*last ? &(*last)->next : &report->findings[code]) = finding;
     *last = finding;
     report->recognised = true;
+    return finding;
 }
 
 void assume(struct report *report, const char *text)

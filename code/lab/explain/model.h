@@ -75,7 +75,7 @@ enum code {
 };
 
 extern const struct code_entry {
-    const char *name, *passage;
+    const char *name, *passage; /* NULL if the book has none on it */
 } codes[CODE_COUNT];
 
 struct finding {
@@ -83,6 +83,7 @@ struct finding {
     const struct pool *pool; /* may be NULL */
     struct place place;
     const char *text, *change;
+    const char *passage; /* its code's, unless the caller changes it */
 };
 
 struct assumption {
@@ -123,8 +124,9 @@ const char *limit_text(long value);
 /* "FILE:LINE". */
 const char *place_text(struct place place);
 
-void finding_add(struct report *report, enum code code, const struct pool *pool,
-                 struct place place, const char *text, const char *change);
+struct finding *finding_add(struct report *report, enum code code,
+                            const struct pool *pool, struct place place,
+                            const char *text, const char *change);
 
 /* Records an assumption, once. */
 void assume(struct report *report, const char *text);

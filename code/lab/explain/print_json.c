@@ -66,7 +66,7 @@ void print_json_report(const struct report *report)
             print_member("where", place_text(f->place));
             print_member("text", f->text);
             print_member("change", f->change);
-            print_member("read", codes[code].passage);
+            print_member("read", f->passage);
             putchar('}');
             comma = ",";
         }

@@ -19,6 +19,12 @@ static const char *full_name(const struct pool *pool)
                                        : pool->name);
 }
 
+static bool is_bounded_by_connections(const struct pool *pool)
+{
+    return pool->max_connections.value > 0 && pool->max_connections.value < UNBOUNDED &&
+           (pool->queue.value == UNBOUNDED || pool->max.value == UNBOUNDED);
+}
+
 static void print_table(const struct report *report)
 {
     int width = (int)strlen("Pool");
@@ -35,9 +41,7 @@ static void print_table(const struct report *report)
         printf("%-*s  %-11s  %7s  %9s  %9s\n", width, full_name(pool), pool->kind,
                pool->virtual_threads ? "virtual" : limit_text(pool->core.value),
                limit_text(pool->max.value), limit_text(pool->queue.value));
-        if (pool->max_connections.value > 0 &&
-            pool->max_connections.value < UNBOUNDED &&
-            (pool->queue.value == UNBOUNDED || pool->max.value == UNBOUNDED))
+        if (is_bounded_by_connections(pool))
             printf("  Tomcat accepts at most %ld connections, which bounds it.\n",
                    pool->max_connections.value);
         if (pool->seen)
@@ -121,6 +125,19 @@ static void print_detail(const struct pool *pool)
               (double)config.keep_alive_ms / 1000);
 }
 
+static void print_all_clear(const struct report *report)
+{
+    const struct pool *pool = report->pools;
+
+    puts("\nNothing is wrong in what was read.");
+    while (pool && !is_bounded_by_connections(pool))
+        pool = pool->next;
+    if (pool)
+        puts("Under overload, though, Tomcat makes clients wait. To answer 503 "
+             "instead,\n"
+             "read chapters/11-http-503.md#what-to-set");
+}
+
 void print_text_report(const struct report *report, bool in_detail)
 {
     size_t count = 0;
@@ -138,11 +155,12 @@ void print_text_report(const struct report *report, bool in_detail)
             printf("%s%s\n", f->pool ? " in " : "", f->pool ? full_name(f->pool) : "");
             paragraph("  ", "%s", printable(f->text));
             paragraph("  Change: ", "%s", printable(f->change));
-            printf("  Read: %s\n", codes[code].passage);
+            if (f->passage)
+                printf("  Read: %s\n", f->passage);
         }
     }
     if (count == 0)
-        puts("\nNothing is wrong in what was read.");
+        print_all_clear(report);
     if (report->assumptions)
         puts("\nAssumed");
     for (const struct assumption *a = report->assumptions; a; a = a->next)

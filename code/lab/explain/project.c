@@ -74,6 +74,18 @@ static bool is_boot_file(const char *name)
            (format == YAML || format == PROPERTIES);
 }
 
+/* Inside the jar, Boot looks only at the top and in config/. */
+static bool is_out_of_boots_sight(const char *path)
+{
+    const char *inside = strstr(path, "src/main/resources/");
+
+    if (!inside)
+        return false;
+    inside += strlen("src/main/resources/");
+    return strchr(inside + (starts_with(inside, "config/") ? strlen("config/") : 0),
+                  '/') != NULL;
+}
+
 static void add_found_file(struct project *project, const char *root, const char *path)
 {
     const char *name = last_part(path, '/');
@@ -83,13 +95,13 @@ static void add_found_file(struct project *project, const char *root, const char
                   (format == XML && starts_with(name, "application"));
     struct stat status;
 
-    if (format == DOTENV ||
+    if (format == DOTENV || (is_boot_file(name) && is_out_of_boots_sight(path)) ||
         (starts_with(name, "bootstrap.") && !is_code && format != EVIDENCE))
         assume(project->report,
                formatted("%s does not count. If the service is given it, name it too.",
                          path));
-    if ((is_code || is_xml || format == BUILD_FILE || is_boot_file(name)) &&
-        stat(path, &status) == 0 && S_ISREG(status.st_mode))
+    else if ((is_code || is_xml || format == BUILD_FILE || is_boot_file(name)) &&
+             stat(path, &status) == 0 && S_ISREG(status.st_mode))
         input_add(application_at(project, root),
                   (struct input){.path = path, .format = format});
 }
@@ -123,6 +135,8 @@ static void walk(struct project *project, const char *folder, const char *root,
     int count = scandir(folder, &entries, NULL, compare_names);
     bool is_inside = strstr(formatted("/%s/", folder), "/src/main/") ||
                      is_one_of(last_part(folder, '/'), "config resources");
+    bool is_in_config = ends_with(formatted("/%s", folder),
+                                  formatted("/config/%s", last_part(folder, '/')));
 
     if (count < 0)
         refuse(place, "%s", strerror(errno));
@@ -133,7 +147,8 @@ static void walk(struct project *project, const char *folder, const char *root,
         const char *name = entries[i]->d_name;
 
         if (is_build_file(name) || equals(name, "src") ||
-            (is_boot_file(name) && !equals(last_part(folder, '/'), "src")))
+            (is_boot_file(name) && !is_in_config &&
+             !equals(last_part(folder, '/'), "src")))
             root = folder;
     }
     for (int i = 0; i < count; i++) {

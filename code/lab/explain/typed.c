@@ -2,10 +2,14 @@
 #include "cli/parse.h"
 #include "settings/bean.h"
 #include "settings/boot.h"
+#include "settings/document.h"
 #include "settings/xml.h"
 #include "strutil.h"
 
 #include <strings.h>
+
+/* Keys that are often copied along with a pool's, from the lines of YAML beside it. */
+#define NEIGHBOURS "request-timeout timeout-per-shutdown-phase shutdown include"
 
 static const struct place command_line = {"command line", 0};
 
@@ -34,10 +38,30 @@ static const struct alias {
     {"port", TOMCAT_CONNECTOR},
     {"protocol", TOMCAT_CONNECTOR},
     {"connectionTimeout", TOMCAT_CONNECTOR},
+    {"redirectPort", TOMCAT_CONNECTOR},
+    {"maxParameterCount", TOMCAT_CONNECTOR},
+    {"threadPriority", TOMCAT_CONNECTOR},
+    {"executor", TOMCAT_EXECUTOR},
+    {"daemon", TOMCAT_EXECUTOR},
     {"maxIdleTime", TOMCAT_EXECUTOR},
     {"namePrefix", TOMCAT_EXECUTOR},
     {"name", TOMCAT_EXECUTOR},
     {0},
+};
+
+/* The lab's own key for each name, and the unit of a bare number. */
+static const struct {
+    const char *names;
+    int key;
+    const char *unit;
+} meanings[] = {
+    {"coresize corepoolsize minspare minsparethreads", KEY_CORE, ""},
+    {"max maxsize maxpoolsize maximumpoolsize maxthreads", KEY_MAX, ""},
+    {"queuecapacity workqueue maxqueuecapacity maxqueuesize", KEY_QUEUE, ""},
+    {"keepalive keepalivetime maxidletime threadsmaxidletime", KEY_KEEP_ALIVE, "ms"},
+    {"keepaliveseconds", KEY_KEEP_ALIVE, "s"},
+    {"allowcorethreadtimeout", KEY_CORE_TIMEOUT, ""},
+    {"prestartallcorethreads", KEY_PRESTART, ""},
 };
 
 static const char *const presets[] = {"spring-boot", "spring", "spring-simple",
@@ -129,16 +153,24 @@ void typed_add(struct typed *typed, const char *text)
     }
 }
 
-/* The type that the preset or the names imply, on Tomcat's side or the other. OBSERVED
- * stands for none. */
-static enum pool_type implied_type(const struct typed *typed, bool for_tomcat)
+/* Here and below, OBSERVED stands for no type. */
+static enum pool_type preset_type(const struct typed *typed)
 {
     int preset =
         typed->own[KEY_PRESET] ? find_word(typed->own[KEY_PRESET], presets) : -1;
-    enum pool_type type = OBSERVED;
 
-    if (preset >= 0 && is_tomcat(preset_types[preset]) == for_tomcat)
-        return preset_types[preset];
+    return preset >= 0 ? preset_types[preset] : OBSERVED;
+}
+
+/* The type that the preset or the names imply, on Tomcat's side or the other. */
+static enum pool_type implied_type(const struct typed *typed, bool for_tomcat)
+{
+    enum pool_type preset = preset_type(typed), type = OBSERVED;
+
+    if (preset != OBSERVED && is_tomcat(preset) == for_tomcat)
+        return preset;
+    if (is_tomcat(preset))
+        return OBSERVED;
     for (size_t i = 0; i < typed->count; i++) {
         const struct alias *alias = find_alias(typed->settings[i].key);
 
@@ -158,6 +190,43 @@ static _Noreturn void refuse_key(const char *key, struct match nearest)
     refuse(command_line, "%.100s: unknown key; the nearest is %s", key, nearest.ending);
 }
 
+/* A preset names the pool, so a limit in another program's words is that pool's too.
+ * Only a whole key of Boot's still names a pool of its own. */
+static bool give_to_preset(struct typed *typed, struct value setting,
+                           struct match match)
+{
+    enum pool_type preset = preset_type(typed);
+    const struct alias *alias = find_alias(setting.key);
+    bool is_foreign = alias ? is_tomcat(alias->type) != is_tomcat(preset)
+                      : starts_with(match.key, TOMCAT)
+                          ? preset != TOMCAT_CONNECTOR
+                          : is_tomcat(preset) ||
+                                (preset != BOOT_EXECUTOR && strchr(setting.key, '.'));
+
+    if (preset == OBSERVED || !is_foreign ||
+        (!alias && (match.distance > 0 || match.key == match.ending)))
+        return false;
+
+    const char *name = relaxed(alias ? alias->name : last_part(match.key, '.'));
+    bool is_bare = !setting.text[strspn(setting.text, DIGITS)];
+    for (size_t i = 0; i < sizeof meanings / sizeof *meanings; i++) {
+        if (is_one_of(name, meanings[i].names)) {
+            typed->own[meanings[i].key] =
+                formatted("%s%s", setting.text, is_bare ? meanings[i].unit : "");
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_misspelt(const char *key, struct match nearest)
+{
+    return nearest.distance > 0 &&
+           (nearest.distance <= 2 || starts_with(key, EXECUTION) ||
+            starts_with(key, TOMCAT "threads.") || starts_with(key, "pool.") ||
+            starts_with(key, "threads."));
+}
+
 void typed_add_properties(struct typed *typed, struct project *project)
 {
     enum pool_type type = implied_type(typed, false);
@@ -170,6 +239,10 @@ void typed_add_properties(struct typed *typed, struct project *project)
         bool is_short = !strchr(setting.key, '.'),
              is_variable = !strpbrk(setting.key, "abcdefghijklmnopqrstuvwxyz");
 
+        if (is_one_of(setting.key, NEIGHBOURS) || give_to_preset(typed, setting, match))
+            continue;
+        typed->mentions_virtual |=
+            match.distance == 0 && equals(match.key, VIRTUAL_THREADS);
         if (match.distance == 0 && ends_with(match.key, "accept-count"))
             assume(project->report, "accept-count limits the connections that wait in "
                                     "the operating system, and not the pool's queue.");
@@ -177,8 +250,7 @@ void typed_add_properties(struct typed *typed, struct project *project)
             (has_own_executor && is_short && match.distance == 0 &&
              starts_with(match.key, EXECUTION)))
             typed->settings[kept++] = setting;
-        else if (match.distance == 0 ||
-                 (!is_short && (match.distance > 2 || match.key == match.ending)))
+        else if (match.distance == 0 || (!is_short && !is_misspelt(setting.key, match)))
             project_add_text(project, PROPERTIES,
                              formatted("%s=%s",
                                        match.distance ? setting.key : match.key,
@@ -206,6 +278,15 @@ static bool set_work_queue(struct pool *pool, struct value value)
     return pool->queue.value != UNKNOWN;
 }
 
+/* Why a connector would pass over its own thread settings, or NULL. */
+static const char *why_not_pooled(const struct typed *typed, const struct pool *pool)
+{
+    for (size_t i = 0; i < typed->count; i++)
+        if (equals(relaxed(typed->settings[i].key), "executor"))
+            return "this connector uses an <Executor>";
+    return pool->virtual_threads ? "virtual threads are not pooled" : NULL;
+}
+
 static void apply_setting(struct typed *typed, struct report *report, struct pool *pool,
                           struct value value)
 {
@@ -213,7 +294,13 @@ static void apply_setting(struct typed *typed, struct report *report, struct poo
 
     if (alias)
         value.key = alias->name;
-    if (is_tomcat(pool->type))
+    if (is_one_of(value.key, POOL_ATTRIBUTES) && why_not_pooled(typed, pool))
+        finding_add(
+            report, SETTING_IGNORED, pool, value.place,
+            formatted("%s has no effect: %s.", value.key, why_not_pooled(typed, pool)),
+            pool->virtual_threads ? "Limit the requests at once with maxConnections."
+                                  : "Set it there.");
+    else if (alias && is_tomcat(alias->type))
         tomcat_set(report, pool, value);
     else if (equals(value.key, "keepAliveTime"))
         typed->own[KEY_KEEP_ALIVE] = value.text;
@@ -256,6 +343,10 @@ static void apply_own_keys(struct typed *typed, struct pool *pool)
             *limits[key] = (struct limit){limits[key]->value, setting_keys[key],
                                           .place = command_line};
     }
+    if (typed->own[KEY_CORE] && pool->max.value > 0 &&
+        pool->core.value > pool->max.value)
+        refuse(command_line, "core is above max (core %ld, max %ld)", pool->core.value,
+               pool->max.value);
 }
 
 static struct pool *pool_for(const struct typed *typed, struct report *report,
@@ -289,6 +380,7 @@ void typed_add_pools(struct typed *typed, struct report *report, bool alone)
     const char *problem = typed->own[KEY_PRESET]
                               ? setting_apply(&unused, "preset", typed->own[KEY_PRESET])
                               : NULL;
+    struct pool *of_preset = NULL;
     bool has_own_keys = false;
 
     if (problem)
@@ -300,20 +392,26 @@ void typed_add_pools(struct typed *typed, struct report *report, bool alone)
         struct pool *pool =
             type == OBSERVED ? NULL : pool_for(typed, report, type, alone);
 
+        if (type == preset_type(typed) && pool)
+            of_preset = pool;
         for (size_t i = 0; pool && i < typed->count; i++) {
             const struct alias *alias = find_alias(typed->settings[i].key);
 
-            if ((alias && is_tomcat(alias->type)) == side)
+            if ((alias && is_tomcat(alias->type)) == side ||
+                is_tomcat(preset_type(typed)))
                 apply_setting(typed, report, pool, typed->settings[i]);
         }
     }
     for (size_t key = KEY_PRESET + 1; key < KEY_COUNT; key++)
         has_own_keys |= typed->own[key] != NULL;
+    if (alone && typed->mentions_virtual && !report->pools && !has_own_keys)
+        pool_for(typed, report, BOOT_EXECUTOR, alone);
     if (!has_own_keys)
         return;
 
-    struct pool *pool = before ? before->next : report->pools;
-    if (pool && pool->next)
+    struct pool *pool = of_preset ? of_preset : before ? before->next : report->pools;
+    if (!of_preset && pool && pool->next &&
+        (pool->next->next || !pool->next->virtual_threads))
         refuse(command_line, "these settings describe two pools, and a key such as "
                              "core could be for either; use its full name");
     apply_own_keys(typed,

@@ -15,6 +15,7 @@ struct typed {
     struct value settings[MOST_TYPED];
     size_t count;
     bool keep_alive_is_word; /* and so may be Boot's key of that name */
+    bool mentions_virtual;
 };
 
 /* Takes "a=1", "a: 1" or several such. */

@@ -26,6 +26,7 @@ struct logged_pool {
     struct logged_pool *next;
     const char *name, *kind;
     struct sighting refused, closed, status;
+    bool had_room; /* for more connections, when a request timed out */
 };
 
 struct messages {
@@ -184,6 +185,38 @@ static void read_hikari(struct messages *messages, const char *line,
         record(&pool->refused, seen);
 }
 
+/* The time-outs of database pools other than HikariCP, which do not name the pool. */
+static void read_other_timeout(struct messages *messages, const char *line)
+{
+    static const struct {
+        const char *phrase, *size, *active;
+    } timeouts[] = {
+        {"Pool empty. Unable to fetch a connection", "size:", "busy:"}, /* Tomcat's */
+        {"GetConnectionTimeoutException: wait millis", "maxActive",
+         ", active"},                                               /* Druid */
+        {"pool error Timeout waiting for idle object", NULL, NULL}, /* DBCP */
+        {"to checkout a Connection has timed out", NULL, NULL},     /* c3p0 */
+    };
+
+    for (size_t i = 0; i < sizeof timeouts / sizeof *timeouts; i++) {
+        const char *found = strstr(line, timeouts[i].phrase);
+
+        if (!found)
+            continue;
+
+        struct logged_pool *pool = logged(messages, "connections", "dataSource");
+        struct sighting seen = {0, messages->held_at, UNKNOWN, UNKNOWN, UNKNOWN};
+        if (timeouts[i].size) {
+            seen.size = number_after(found, timeouts[i].size);
+            seen.active = number_after(found, timeouts[i].active);
+        }
+        if (seen.size != UNKNOWN && seen.active == seen.size)
+            record(&pool->status, seen);
+        pool->had_room |= seen.active != UNKNOWN && seen.active < seen.size;
+        record(&pool->refused, seen);
+    }
+}
+
 static void read_held(struct messages *messages)
 {
     const char *line = messages->held, *found;
@@ -198,6 +231,8 @@ static void read_held(struct messages *messages)
     else if ((found = find_phrase(line, "(total=")) != NULL &&
              find_phrase(found, ", idle="))
         read_hikari(messages, line, found, strstr(line, "Timeout failure") != NULL);
+    else
+        read_other_timeout(messages, line);
     if (strstr(line, "in active state did not accept task"))
         messages->spring_full = messages->held_at;
     else if (strstr(line, "in shutdown state did not accept task"))
@@ -266,7 +301,7 @@ static void report_connections(struct evidence *evidence, const struct logged_po
     }
 
     const char *detail = "", *change = CONNECTION_ADVICE;
-    if (below_max) {
+    if (below_max || (log->had_room && !all_in_use)) {
         detail = " The pool has opened fewer than it may.";
         change = "Check that the database is up and accepts connections.";
     } else if (all_in_use) {
@@ -277,14 +312,17 @@ static void report_connections(struct evidence *evidence, const struct logged_po
         change = "Look for a burst that had passed, a pause of the JVM, or dead "
                  "connections that are slow to fail their check.";
     }
-    finding_add(evidence->report, WAITING_FOR_CONNECTION, pool,
-                log->refused.count ? log->refused.place : worst.place,
-                formatted("%s%s",
-                          log->refused.count
-                              ? "A request for a database connection timed out."
-                              : "Threads are waiting for a database connection.",
-                          detail),
-                change);
+
+    struct finding *finding = finding_add(
+        evidence->report, WAITING_FOR_CONNECTION, pool,
+        log->refused.count ? log->refused.place : worst.place,
+        formatted("%s%s",
+                  log->refused.count ? "A request for a database connection timed out."
+                                     : "Threads are waiting for a database connection.",
+                  detail),
+        change);
+    if (!equals(change, CONNECTION_ADVICE))
+        finding->passage = NULL; /* the book is about a pool that is too busy */
 }
 
 static void report_full(struct evidence *evidence, struct pool *pool,

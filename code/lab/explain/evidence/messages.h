@@ -1,4 +1,4 @@
-/* Log messages: the JDK's and Spring's rejections, and HikariCP's time-outs. */
+/* Log messages: the JDK's and Spring's rejections, and database time-outs. */
 #ifndef EXPLAIN_MESSAGES_H
 #define EXPLAIN_MESSAGES_H
 

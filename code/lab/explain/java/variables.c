@@ -260,7 +260,7 @@ static struct value injected_value(struct environment *environment, struct value
 
 /* NOLINTBEGIN(misc-no-recursion): MOST_STEPS limits it. */
 
-static long long sum(struct evaluation *evaluation);
+static long long shift(struct evaluation *evaluation);
 
 static long long whole_expression(struct evaluation *evaluation, struct token *first)
 {
@@ -268,7 +268,7 @@ static long long whole_expression(struct evaluation *evaluation, struct token *f
 
     evaluation->at = first;
 
-    long long number = sum(evaluation);
+    long long number = shift(evaluation);
     if (!strchr(",;)", *evaluation->at->text))
         give_up(evaluation);
     evaluation->at = resume;
@@ -344,6 +344,20 @@ static long long sum(struct evaluation *evaluation)
         left = checked(evaluation, subtracts ? left - right : left + right);
     }
     return left;
+}
+
+static long long shift(struct evaluation *evaluation)
+{
+    long long left = sum(evaluation);
+
+    if (evaluation->value->unknown || !token_is(evaluation->at, "<") ||
+        !token_is(evaluation->at + 1, "<"))
+        return left;
+    evaluation->at += 2;
+
+    long long places = sum(evaluation);
+    return places < 0 || places > 30 ? give_up(evaluation)
+                                     : checked(evaluation, left * (1LL << places));
 }
 
 /* NOLINTEND(misc-no-recursion) */

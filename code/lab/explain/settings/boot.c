@@ -78,16 +78,22 @@ static struct place mention_of(struct application *app, const char *prefix)
     return (struct place){0};
 }
 
-/* A settings file implies every pool. Typed words imply only those that they name. */
+/* A settings file implies every pool. Typed words imply only those that they change. */
 static struct pool *add_pool(struct application *app, enum pool_type type,
                              const char *name, const char *prefix)
 {
     struct place place = mention_of(app, prefix);
+    struct value virtual = get(app, VIRTUAL_THREADS);
+    bool is_virtual = false;
 
-    if (!place.file && !app->boot.file)
-        return NULL;
-    return pool_add(app->report,
-                    pool_create(type, name, place.file ? place : app->boot));
+    if (!place.file)
+        place = app->boot;
+    if (virtual.text && !parse_spring_flag(virtual.text, &is_virtual))
+        is_virtual = true; /* so that the value is refused later */
+    if (!place.file && (type == BOOT_EXECUTOR || type == TOMCAT_CONNECTOR) &&
+        (is_virtual || virtual.unknown))
+        place = virtual.place;
+    return place.file ? pool_add(app->report, pool_create(type, name, place)) : NULL;
 }
 
 static void read_limit(struct application *app, const struct pool *pool,
@@ -311,6 +317,9 @@ static void add_tomcat(struct application *app)
                    "Limit the requests at once with " TOMCAT "max-connections.");
     if (app->tomcat_customizer.file)
         forget_limits(pool, app->tomcat_customizer, "code changes Tomcat's pool");
+    if (app->other_server.file)
+        forget_limits(pool, app->other_server,
+                      "another server may take Tomcat's place");
     if (!mention_of(app, TOMCAT).file)
         assume(app->report, "The service runs on Boot's usual server, Tomcat.");
 }
@@ -335,6 +344,17 @@ static void read_hikari_times(struct application *app, struct pool *pool)
     limit_read(timeout, get(app, keys[0]), 1);
     if (timeout->value > 0 && timeout->value < 250)
         refuse(timeout->place, "%s: expected 250 ms or more, or 0 for never", keys[0]);
+}
+
+static bool mentions_other_data_source(struct application *app)
+{
+    static const char *const names[] = {"jndiname", "druid.", "c3p0.", "oracleucp.",
+                                        "dynamic."};
+
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (mention_of(app, formatted("spring.datasource.%s", names[i])).file)
+            return true;
+    return false;
 }
 
 static void add_connections(struct application *app)
@@ -377,8 +397,7 @@ static void add_connections(struct application *app)
             return;
         }
     }
-    if (!is_hikari ||
-        (!is_sized && get(app, "spring.datasource.jndi-name").place.file)) {
+    if (!is_hikari || (!is_sized && mentions_other_data_source(app))) {
         pool_forget_defaults(pool, pool->place, "the pool may not be HikariCP's");
         return;
     }
@@ -391,18 +410,12 @@ static void add_connections(struct application *app)
 
 void boot_add_pools(struct application *app)
 {
-    struct place virtual_threads = get(app, VIRTUAL_THREADS).place;
     const struct pool *last = app->report->last_pool;
 
     add_executor(app);
     add_tomcat(app);
     add_scheduler(app);
     add_connections(app);
-    if (app->report->last_pool == last && virtual_threads.file && !app->boot.file) {
-        app->boot = virtual_threads;
-        add_executor(app);
-        add_tomcat(app);
-    }
     if (app->report->last_pool != last)
         assume(app->report,
                "Boot 4.1, with no other file or variable setting these keys.");

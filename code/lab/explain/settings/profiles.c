@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #define ON_PROFILE "spring.config.activate.onprofile"
+#define INCLUDE "spring.profiles.include"
 
 enum {
     MOST_DEPTH = 50
@@ -99,22 +100,37 @@ static const char *profile_of(const struct input *input)
     return copied(name, (size_t)(dot - name));
 }
 
-/* A list is written with commas, or item by item. Returns NULL if it is unset. */
-static const char *get_list(struct environment *early, const char *key)
+/* The property in force, or else the one that a given document has. */
+static const struct property *find_for(struct environment *early, const char *key,
+                                       const struct document *document)
 {
-    const struct property *whole = environment_find(early, key);
-    const struct property *item = environment_find(early, formatted("%s[0]", key));
+    const struct property *property = environment_find(early, key);
+
+    while (document && property && property->document != document)
+        property = property->overridden;
+    return property;
+}
+
+/* A list is written with commas, or item by item. It comes from one document: this one,
+ * or if that is NULL, the highest that has it. Returns NULL if it is unset. */
+static const char *get_list(struct environment *early, const char *key,
+                            const struct document *document)
+{
+    const struct property *whole = find_for(early, key, document);
+    const struct property *item = find_for(early, formatted("%s[0]", key), document);
     bool by_item = item && (!whole || item->rank > whole->rank);
     const char *list = NULL;
 
     for (size_t i = 0; i < (by_item ? MOST_DEPTH : 1); i++) {
-        const char *name = by_item ? formatted("%s[%zu]", key, i) : key;
-        const struct property *property = environment_find(early, name);
+        const struct property *p =
+            by_item ? find_for(early, formatted("%s[%zu]", key, i), item->document)
+                    : whole;
 
-        if (!property || (by_item && property->document != item->document))
+        if (!p)
             break;
 
-        struct value value = environment_get(early, name);
+        struct value value = environment_resolve(
+            early, (struct value){p->key, p->place, .text = p->value});
         early->profiles_unknown |= value.unknown != NULL;
         list = formatted("%s,%s", list ? list : "", value.text ? value.text : "");
     }
@@ -136,30 +152,46 @@ static void activate(struct environment *early, const char *list, size_t depth)
         size_t *position = arena_allocate(&lasting, sizeof *position);
         map_put(&early->profiles, name, position);
         *position = early->profiles.count;
-        activate(early, get_list(early, formatted("spring.profiles.group.%s", name)),
+        activate(early,
+                 get_list(early, formatted("spring.profiles.group.%s", name), NULL),
                  depth + 1);
     }
 }
 
+/* 1 for a file in config/, 2 for one in a folder of config/, and otherwise 0. */
+static size_t config_depth(const char *path)
+{
+    for (size_t depth = 1; depth <= 2 && strchr(path, '/'); depth++) {
+        path = copied(path, (size_t)(strrchr(path, '/') - path));
+        if (equals(last_part(path, '/'), "config"))
+            return depth;
+    }
+    return 0;
+}
+
 struct ranked {
     struct document *document;
-    size_t keys[6]; /* the first that differs decides; the higher wins */
+    size_t keys[5];     /* the first that differs decides; the higher wins */
+    const char *folder; /* then this, for a file in a folder of config/ */
+    size_t position;
 };
 
 static int compare_ranks(const void *a, const void *b)
 {
-    const size_t *left = ((const struct ranked *)a)->keys;
-    const size_t *right = ((const struct ranked *)b)->keys;
+    const struct ranked *left = a, *right = b;
+    int by_folder = strcmp(left->folder, right->folder);
 
-    for (size_t i = 0; i < 6; i++)
-        if (left[i] != right[i])
-            return left[i] < right[i] ? -1 : 1;
-    return 0;
+    for (size_t i = 0; i < 5; i++)
+        if (left->keys[i] != right->keys[i])
+            return left->keys[i] < right->keys[i] ? -1 : 1;
+    return by_folder ? by_folder
+                     : (left->position > right->position) -
+                           (left->position < right->position);
 }
 
 /* Boot's order: the command line, -D, the environment, files outside the jar, files
- * inside. Among files, a later profile wins, then config/, then .properties, then .yml.
- */
+ * inside. Among files, a later profile wins, then a folder of config/, then config/
+ * itself, then .properties, then .yml, then the folder that sorts last. */
 static struct ranked *in_order(struct application *app, const struct map *profiles,
                                size_t *count)
 {
@@ -173,14 +205,15 @@ static struct ranked *in_order(struct application *app, const struct map *profil
         const char *profile = profile_of(input), *path = formatted("/%s", input->path);
         const size_t *position = profile ? map_get(profiles, profile) : NULL;
         size_t origin = input->text ? 3 : d->is_system ? 2 : input->format == DOTENV;
+        size_t depth = config_depth(path);
 
         *next = (struct ranked){
             d,
             {origin, !strstr(path, "/resources/"),
-             position ? *position : (profile ? SIZE_MAX : 0),
-             strstr(path, "/config/application") != NULL,
-             input->format == PROPERTIES ? 2 : ends_with(path, ".yml"),
-             (size_t)(next - all)},
+             position ? *position : (profile ? SIZE_MAX : 0), depth,
+             input->format == PROPERTIES ? 2 : ends_with(path, ".yml")},
+            copied(path, depth == 2 ? (size_t)(strrchr(path, '/') - path) : 0),
+            (size_t)(next - all),
         };
     }
     qsort(all, *count, sizeof *all, compare_ranks);
@@ -200,16 +233,18 @@ static struct environment *choose_profiles(struct application *app, const char *
     size_t count;
     struct ranked *all = in_order(app, &early->profiles, &count);
 
-    for (size_t i = 0; i < count; i++) {
-        if (has_condition(all[i].document) || profile_of(all[i].document->input))
-            continue;
-        environment_add(early, all[i].document);
-        if (find_in(all[i].document, "spring.profiles.include"))
-            activate(early, get_list(early, "spring.profiles.include"), 0);
-    }
-    activate(early, chosen ? chosen : get_list(early, "spring.profiles.active"), 0);
+    for (size_t i = 0; i < count; i++)
+        if (!has_condition(all[i].document) && !profile_of(all[i].document->input))
+            environment_add(early, all[i].document);
+
+    /* Boot starts with the highest document, so the profiles that it includes lose. */
+    for (size_t i = count; i-- > 0;)
+        if (find_in(all[i].document, INCLUDE))
+            activate(early, get_list(early, INCLUDE, all[i].document), 0);
+    activate(early, chosen ? chosen : get_list(early, "spring.profiles.active", NULL),
+             0);
     if (early->profiles.count == 0) {
-        const char *fallback = get_list(early, "spring.profiles.default");
+        const char *fallback = get_list(early, "spring.profiles.default", NULL);
 
         activate(early, fallback ? fallback : "default", 0);
     }
@@ -225,7 +260,7 @@ static void check_profile_keys(const struct document *document)
         refuse(old->place, "Boot 3 and later refuse spring.profiles; write "
                            "spring.config.activate.on-profile");
     if (!active)
-        active = find_in(document, "spring.profiles.include");
+        active = find_in(document, INCLUDE);
     if (!active && profile_of(document->input))
         active = find_in(document, "spring.profiles.default");
     if (active && document->is_conditional)

@@ -5,8 +5,6 @@
 #include <ctype.h>
 #include <strings.h>
 
-#define POOL_ATTRIBUTES "minSpareThreads maxThreads maxQueueSize threadsMaxIdleTime"
-
 struct shared_executor {
     struct shared_executor *next;
     struct pool *pool;

@@ -5,6 +5,9 @@
 #include "lab/explain/application.h"
 #include "value.h"
 
+/* The attributes that size a connector's own pool. */
+#define POOL_ATTRIBUTES "minSpareThreads maxThreads maxQueueSize threadsMaxIdleTime"
+
 struct attribute {
     struct attribute *next;
     struct value value;

@@ -63,8 +63,27 @@ static const char *scalar_text(const yaml_event_t *event)
     return text;
 }
 
-/* Unquoted, YAML 1.1 reads 1_000 as 1000, 010 as 8 and 0b11 as 3. Spring then turns 1e3
- * into 1000, and 4.5 into 4. */
+/* Each :00 to :59 after a number is a further digit in base 60. */
+static double read_base_60(char *text, char **end)
+{
+    double number = (double)strtoll(text, end, 10);
+
+    while (**end == ':') {
+        size_t length = strspn(*end + 1, DIGITS);
+
+        if (length < 1 || length > 2 || (length == 2 && (*end)[1] > '5'))
+            break;
+        number = number * 60 + (double)strtol(*end + 1, end, 10);
+    }
+    if (**end == '.')
+        *end += 1 + strspn(*end + 1, DIGITS);
+    else if (*text == '0')
+        *end = text; /* 01:30 is text */
+    return number;
+}
+
+/* Unquoted, YAML 1.1 reads 1_000 as 1000, 010 as 8, 0b11 as 3 and 1:30 as 90. Spring
+ * then turns 1e3 into 1000, and 4.5 into 4. */
 static const char *plain_value(const char *text)
 {
     const char *digits = text + (*text == '+' || *text == '-');
@@ -81,6 +100,7 @@ static const char *plain_value(const char *text)
     *end = '\0';
 
     double number = starts_with(bare, "0b") ? (double)strtoll(bare + 2, &end, 2)
+                    : strchr(bare, ':')     ? read_base_60(bare, &end)
                     : strpbrk(bare, ".eE")  ? strtod(bare, &end)
                                             : (double)strtoll(bare, &end, 0);
     if (*end || number > INT32_MAX)
