@@ -100,7 +100,7 @@ struct match {
 /* A key of Boot's may lose any of its leading parts. */
 static struct match nearest_boot_key(const char *typed)
 {
-    struct match best = {.distance = SIZE_MAX};
+    struct match best = {"", "", SIZE_MAX};
 
     for (const char *const *key = boot_keys; *key; key++)
         for (const char *end = *key; end;
