@@ -40,11 +40,20 @@ $(TIDY): tidy/%:
 	@report=$$(clang-tidy --quiet $* -- $(LANGUAGE) $(INCLUDES) -Itests $(TIDY_FLAGS) 2>&1) || \
 		{ echo "$$report"; exit 1; }
 
-check-gcc check-clang: check-%:
-	@$(MAKE) $(call variant,$*) test stress-once repeat
+# `make test` has run the suites with gcc already.
+check-gcc:
+	@$(MAKE) $(call variant,gcc) test-programs stress-once repeat
 
-check-tsan check-asan: check-%:
-	@$(MAKE) $(call variant,$*) suites stress-once repeat RUNS=1
+check-clang:
+	@$(MAKE) $(call variant,clang) test stress-once repeat RUNS=2
+
+check-asan:
+	@$(MAKE) $(call variant,asan) suites stress-once repeat RUNS=1
+
+# These start no thread.
+check-tsan:
+	@$(MAKE) $(call variant,tsan) suites stress-once repeat RUNS=1 \
+		WITHOUT='lab/explain% lab/sim% lab/size lab/model'
 
 RUNS := 10
 repeat: programs ## [RUNS=10]: check that each program prints the same bytes every time

@@ -15,8 +15,8 @@ fingerprint() {
 spoil() {
     expected=$1
     shift
-    rm -rf chapters code output
-    cp -R "$root/chapters" "$root/code" "$root/output" .
+    rm -rf chapters code output tests
+    cp -R "$root/chapters" "$root/code" "$root/output" "$root/tests" .
     "$@"
     before=$(fingerprint)
     if CHAPTERS=04-growth sh code/tools/verify-or-write.sh verify 04 >log 2>&1; then

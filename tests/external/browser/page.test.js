@@ -96,6 +96,7 @@ inBrowsers({}, (test) => {
     await fill(page);
     await page.click("#subscribe");
     await page.waitForText("#fate", "Closed for good");
+    await page.waitForText("#totals", " 1 rejected"); // so that the "0 of 4" below is a new reading
     await page.click("#hang-up");
     await page.waitForText("#busy", ": 0 of 4");
     assert.equal(await page.evaluate("source.readyState"), 2);
@@ -114,6 +115,7 @@ inBrowsers({}, (test) => {
   test("caller-runs freezes the server until the page hangs up", async (page, t) => {
     await openPage(page, t, "--core 1 --max 1 --reject caller-runs");
     await fill(page);
+    await page.waitForText("#busy", ": 1 of 1");
     await page.click("#add-one");
     await page.waitForText("#link", "No answer");
     await page.click("#hang-up");
