@@ -8,7 +8,7 @@ import java.util.concurrent.locks.LockSupport;
 
 /** workloads.c for the Java pools: the same arguments, rounds and rows. */
 final class Workloads {
-    static final int ROUND_TASKS = 1_000_000, CORE_BEFORE_BURST = 8;
+    static final int ROUND_TASKS = 1_000_000, CORE_BEFORE_BURST = 8, FEW_FUTURES = 20_000;
     static String workload, name;
     static int threads, producers, queue, tasks = scaled(40_000);
     static long wanted, refused;
@@ -103,15 +103,20 @@ final class Workloads {
         reportPerTask(began);
     }
 
-    static void futures() throws Exception {
-        var handles = new Future<?>[tasks];
+    static void callAndWait(Future<?>[] handles, int many) throws Exception {
         var service = (ExecutorService) pool;
         Callable<Object> call = Executors.callable(COUNT);
-        long began = System.nanoTime();
-        for (int i = 0; i < handles.length; i++)
+        for (int i = 0; i < many; i++)
             handles[i] = service.submit(call);
-        for (var handle : handles)
-            handle.get();
+        for (int i = 0; i < many; i++)
+            handles[i].get();
+    }
+
+    static void futures() throws Exception {
+        var handles = new Future<?>[workload.equals("futures-20k") ? FEW_FUTURES : tasks];
+        long began = System.nanoTime();
+        for (int sent = 0; sent < tasks; sent += handles.length)
+            callAndWait(handles, Math.min(tasks - sent, handles.length));
         awaitCount(tasks);
         reportPerTask(began);
     }
@@ -242,7 +247,7 @@ final class Workloads {
 
     static void round() throws Exception {
         switch (workload) {
-            case "futures" -> futures();
+            case "futures", "futures-20k" -> futures();
             case "round-trip" -> roundTrip();
             case "refusal" -> refusal();
             case "ten-us" -> tenUs();

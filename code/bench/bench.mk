@@ -7,7 +7,7 @@ BENCH_PROGRAMS := $(addprefix $(BUILD)/bin/bench-,pool costs calls)
 BENCH_NEEDS := $(BENCH_PROGRAMS) $(BUILD)/bench-java/Workloads.class $(BUILD)/bin/poollab
 BENCH = BUILD='$(BUILD)' CC='$(CC)' CFLAGS='$(CFLAGS)' JARS='$(BENCH_JARS)' \
 	ROUNDS='$(ROUNDS)' WORKLOADS='$(WORKLOADS)' sh code/bench/run.sh $(BUILD)/bench
-SMOKE_WORKLOADS := tiny-producers tiny-1024 futures round-trip refusal burst \
+SMOKE_WORKLOADS := tiny-producers tiny-1024 range futures round-trip refusal burst \
 	thread-memory task-memory ten-us idle costs calls
 
 .PHONY: bench check-bench bench-smoke

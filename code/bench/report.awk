@@ -68,10 +68,10 @@ function print_pools(measure,    i, key, name, n, usual) {
 # Rows come in pairs, "NAME@1x" and "NAME@10x".
 function print_sizes(measure,    i, name, small, large) {
     printf SIZES, "", "", "1x", "range", "10x", "range", "growth"
-    for (i = 1; i < pools[measure]; i += 2) {
+    for (i = 1; i <= pools[measure]; i++) {
         small = measure SUBSEP (name = pool[measure, i])
-        large = measure SUBSEP pool[measure, i + 1]
-        sub(/@1x$/, "", name)
+        if (!sub(/@1x$/, "", name)) continue
+        large = measure SUBSEP name "@10x"
         printf SIZES, name, unit[small], figure(median(small)), range(small),
             figure(median(large)), range(large), figure(median(large) / median(small))
     }

@@ -17,8 +17,8 @@ ours='queue-first threads-first'
 java='jdk-array jdk-linked tomcat jetty'
 all="$ours smallest stack two-lock $java glib libuv"
 everything='tiny-2 tiny-8 tiny-200 tiny-producers tiny-1024 hogs-2 hogs-8 hogs-200
-hogs-producers hogs-1024 futures round-trip refusal burst thread-memory task-memory
-ten-us idle costs calls tools http'
+hogs-producers hogs-1024 range futures futures-20k round-trip refusal burst thread-memory
+task-memory ten-us idle costs calls tools commands http'
 
 fail() {
     echo "bench: $2" >&2
@@ -98,7 +98,8 @@ measure() {
     *-2 | *-8 | *-200) compare "$all" "${workload#*-}" 1 $roomy ;;
     *-producers) compare "$all" 8 4 $roomy ;;
     *-1024) compare "$ours $java" 8 1 1024 ;;
-    futures) compare "$ours jdk-array jdk-linked tomcat" 8 1 $roomy ;;
+    range) compare "$ours jdk-array" 8 1 $roomy ;;
+    futures*) compare "$ours jdk-array jdk-linked tomcat" 8 1 $roomy ;;
     round-trip) compare "$all floor" 2 1 1024 ;;
     refusal) compare "$ours $java jdk-no-throw" 2 1 16 ;;
     burst) compare "$ours jdk-hand-off tomcat jetty glib floor" 200 1 0 ;;
@@ -106,7 +107,7 @@ measure() {
     task-memory | ten-us) compare "$all" 2 1 $roomy ;;
     idle) compare "$all" 8 1 1024 ;;
     costs | calls) for _ in $(seq "$ROUNDS"); do "$BUILD/bin/bench-$workload"; done ;;
-    tools) sh "$here/tools.sh" "$work" ;;
+    tools | commands) sh "$here/tools.sh" "$workload" "$work" ;;
     http) sh "$here/http.sh" ;;
     esac
 }

@@ -17,6 +17,8 @@
 enum {
     MOST_WORKERS = 256,
     CORE_BEFORE_BURST = 8,
+    RANGE = 1000,
+    FEW_FUTURES = 20000,
 };
 
 static const char *workload;
@@ -137,17 +139,42 @@ static void tiny(void)
     report_per_task(began);
 }
 
-static void futures(void)
+/* The Java pools have no such call for plain tasks, so they do `tiny` instead. */
+static void range(void)
 {
-    static struct executor_future *handles[ROUND_TASKS];
+    struct executor_task some[RANGE];
     double began = now_ns();
 
-    for (size_t i = 0; i < tasks; i++)
+    for (size_t left = tasks, taken; left > 0; left -= taken) {
+        size_t many = left < RANGE ? left : RANGE;
+
+        for (size_t i = 0; i < many; i++)
+            some[i] = (struct executor_task){count, NULL, NULL};
+        must(executor_submit_range(library, some, many, &taken));
+    }
+    await_count(tasks);
+    report_per_task(began);
+}
+
+static void call_and_wait(size_t many)
+{
+    static struct executor_future *handles[ROUND_TASKS];
+
+    for (size_t i = 0; i < many; i++)
         must(executor_call(library, count_for_future, NULL, &handles[i]));
-    for (size_t i = 0; i < tasks; i++) {
+    for (size_t i = 0; i < many; i++) {
         must(executor_future_wait(handles[i], EXECUTOR_FOREVER, NULL));
         executor_future_release(handles[i]);
     }
+}
+
+static void futures(void)
+{
+    size_t at_once = strcmp(workload, "futures-20k") == 0 ? FEW_FUTURES : tasks;
+    double began = now_ns();
+
+    for (size_t sent = 0; sent < tasks; sent += at_once)
+        call_and_wait(tasks - sent < at_once ? tasks - sent : at_once);
     await_count(tasks);
     report_per_task(began);
 }
@@ -300,6 +327,7 @@ static const struct kind {
 } kinds[] = {
     {"tiny", tiny, count, false},
     {"hogs", tiny, count, false},
+    {"range", range, count, false},
     {"futures", futures, count, false},
     {"round-trip", round_trip, answer, false},
     {"refusal", refusal, hold, false},
