@@ -167,7 +167,8 @@ typedef void executor_error_fn(int error, void *data);
  *
  * max_wait_ms counts from the moment a task is queued. There is no timer: a task that
  * has waited longer expires when a worker reaches it, or when a submit finds the pool
- * full and takes its slot. Until then it counts as queued, and can be handed back. */
+ * full and takes its slot. Until then it counts as queued and can be handed back, and
+ * its future is not complete. */
 struct executor_config {
     size_t core_threads;         /* each task starts a thread up to here [1] */
     size_t max_threads;          /* at least 1, and at least core_threads [8] */
@@ -254,9 +255,9 @@ enum executor_status executor_submit(struct executor *pool, executor_run_fn *run
 
 /* Submits `count` tasks in order, each as executor_submit would, until one is not
  * taken. Returns that one's status, or 0, and sets *taken to the number taken: the rest
- * are still yours. It is faster than a loop because up to 1,024 tasks share one lock,
- * unless the pool is full or has context hooks or max_wait_ms. Workers still take them
- * singly. Do not destroy the pool until this returns, even if it is blocked. */
+ * are still yours. It is faster than a loop because a hundred or more tasks share one
+ * lock, unless the pool is full or has context hooks or max_wait_ms. Workers still take
+ * them singly. Do not destroy the pool until this returns, even if it is blocked. */
 EXECUTOR_MUST_CHECK
 enum executor_status executor_submit_range(struct executor *pool,
                                            const struct executor_task *tasks,

@@ -1,4 +1,5 @@
-/* How workers leave. internal/pool.h explains why they cannot pile up. */
+/* How workers leave. internal/rules.h says when, and internal/pool.h explains why they
+ * cannot pile up. */
 #include "internal/retire.h"
 
 static bool thread_per_task(const struct executor *pool)

@@ -1,10 +1,6 @@
 /* The way in: ask the rules, and if they refuse, apply the rejection policy. */
 #include "internal/retire.h"
 
-enum {
-    MOST_PER_LOCK = 1024, /* a long range must let sleepers wake and others submit */
-};
-
 /* One submit. It is settled under the lock, and the user's code runs afterwards. */
 struct offer {
     struct executor_task task;
@@ -286,50 +282,66 @@ static enum executor_status offer_passed_on(struct executor *pool,
     return status;
 }
 
-/* A blocked submitter may wake to find the pool destroyed, so the two calls below read
- * its policy before they make their offer. */
+/* Needs put_lock. True if the task needs nothing but a place in the buffer. */
+static inline bool goes_straight_in(struct executor *pool,
+                                    const struct executor_task *task)
+{
+    if (pool->shut_down || !task->run || task_future(task))
+        return false;
+    enum verdict verdict = ask_rules(pool);
+
+    return verdict == VERDICT_QUEUE || verdict == VERDICT_IDLE_THREAD;
+}
+
+/* The busy path: admits such tasks under one lock, until it meets any other kind. It
+ * also stops at the end of a block, so that sleepers wake and others get a turn during
+ * a long range. Returns how many it admitted. */
+static inline size_t put_quickly(struct executor *pool,
+                                 const struct executor_task *tasks, size_t count)
+{
+    size_t put = 0;
+
+    if (tasks_are_wrapped(pool))
+        return 0;
+    pool_lock_put(pool);
+    while (put < count && buffer_has_place(&pool->buffer) &&
+           goes_straight_in(pool, &tasks[put]) &&
+           buffer_push(&pool->buffer, &tasks[put])) {
+        pool->load.in_flight++;
+        put++;
+    }
+    pool_unlock_put(pool, put > 0);
+    return put;
+}
+
+/* Every other case. A blocked submitter may wake to find the pool destroyed, so this
+ * and executor_call read its policy before they make their offer. */
+static enum executor_status put_slowly(struct executor *pool, struct executor_task task)
+{
+    bool has_callback = pool->config.policy == EXECUTOR_CALLBACK;
+
+    if (!task.run)
+        return EXECUTOR_INVALID;
+    enum executor_status status = task_future(&task)
+                                      ? offer_passed_on(pool, task.arg)
+                                      : offer_task(pool, task.run, task.arg, task.done);
+    if (has_callback && is_refusal(status))
+        return pool->config.on_reject(task, status, pool->config.reject_data);
+    return status;
+}
 
 enum executor_status executor_submit(struct executor *pool, executor_run_fn *run,
                                      void *arg, executor_done_fn *done)
 {
     struct executor_task task = {run, arg, done};
-    bool has_callback = pool->config.policy == EXECUTOR_CALLBACK;
 
-    if (!run)
-        return EXECUTOR_INVALID;
-    enum executor_status status = task_future(&task) ? offer_passed_on(pool, arg)
-                                                     : offer_task(pool, run, arg, done);
-    if (has_callback && is_refusal(status))
-        return pool->config.on_reject(task, status, pool->config.reject_data);
-    return status;
+    return put_quickly(pool, &task, 1) ? EXECUTOR_OK : put_slowly(pool, task);
 }
 
 enum executor_status executor_execute(struct executor *pool, executor_run_fn *run,
                                       void *arg)
 {
     return executor_submit(pool, run, arg, NULL);
-}
-
-/* Admits tasks under one lock until one needs more than that. Returns how many. */
-static size_t admit_together(struct executor *pool, const struct executor_task *tasks,
-                             size_t count)
-{
-    size_t admitted = 0;
-    bool buffered = false;
-
-    if (tasks_are_wrapped(pool))
-        return 0;
-    pool_lock_put(pool);
-    for (; admitted < count && admitted < MOST_PER_LOCK; admitted++) {
-        struct offer offer = {.task = tasks[admitted]};
-
-        if (!offer.task.run || task_future(&offer.task) ||
-            admit(pool, &offer) != EXECUTOR_OK)
-            break;
-        buffered |= offer.buffered;
-    }
-    pool_unlock_put(pool, buffered);
-    return admitted;
 }
 
 enum executor_status executor_submit_range(struct executor *pool,
@@ -339,12 +351,11 @@ enum executor_status executor_submit_range(struct executor *pool,
     enum executor_status status = EXECUTOR_OK;
 
     for (*taken = 0; *taken < count && status == EXECUTOR_OK;) {
-        const struct executor_task *next = &tasks[*taken];
-        size_t admitted = admit_together(pool, next, count - *taken);
+        size_t put = put_quickly(pool, &tasks[*taken], count - *taken);
 
-        if (admitted == 0)
-            status = executor_submit(pool, next->run, next->arg, next->done);
-        *taken += admitted ? admitted : status == EXECUTOR_OK;
+        if (put == 0)
+            status = put_slowly(pool, tasks[*taken]);
+        *taken += put > 0 ? put : status == EXECUTOR_OK;
     }
     return status;
 }

@@ -88,10 +88,16 @@ static inline void forget_place(const struct executor_task *task)
         future->place = NULL;
 }
 
+/* Needs the tail. True if a push will not have to allocate. */
+static inline bool buffer_has_place(const struct buffer *buffer)
+{
+    return buffer->tail.index != BLOCK_TASKS;
+}
+
 /* Needs the tail. Returns false if there is no memory. */
 static inline bool buffer_push(struct buffer *buffer, const struct executor_task *task)
 {
-    if (buffer->tail.index == BLOCK_TASKS) {
+    if (!buffer_has_place(buffer)) {
         /* Zeroing fetches the block's cache lines together, not one miss at a time. */
         buffer->tail.block->next = calloc(1, sizeof(struct block));
         if (!buffer->tail.block->next)
