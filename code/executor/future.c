@@ -6,6 +6,42 @@
 
 _Thread_local const struct frame *executor__frame;
 
+/* Futures are allocated a slab at a time, and the last one to be freed frees it. So a
+ * future that lives long keeps under 4 KiB. AddressSanitizer needs them apart. */
+#ifndef SLAB_FUTURES
+#ifdef __SANITIZE_ADDRESS__
+#define SLAB_FUTURES 1
+#else
+#define SLAB_FUTURES 64
+#endif
+#endif
+
+struct slab {
+    atomic_size_t unfreed;
+    struct executor_future futures[SLAB_FUTURES];
+};
+
+static void slab_release(struct slab *slab, size_t count)
+{
+    if (count > 0 && atomic_fetch_sub(&slab->unfreed, count) == count)
+        free(slab);
+}
+
+static struct executor_future *allocate_future(struct future_group *group)
+{
+    struct executor_future *future = NULL;
+
+    pthread_mutex_lock(&group->lock);
+    if (group->unused == 0 && (group->slab = calloc(1, sizeof(struct slab))))
+        atomic_init(&group->slab->unfreed, group->unused = SLAB_FUTURES);
+    if (group->unused > 0) {
+        future = &group->slab->futures[SLAB_FUTURES - group->unused--];
+        future->slab = group->slab;
+    }
+    pthread_mutex_unlock(&group->lock);
+    return future;
+}
+
 struct future_group *executor__group_create(struct executor *pool,
                                             const struct executor_config *config)
 {
@@ -33,6 +69,7 @@ void executor__group_close(struct future_group *group)
 {
     pthread_mutex_lock(&group->lock);
     group->pool = NULL;
+    slab_release(group->slab, group->unused);
     pthread_mutex_unlock(&group->lock);
     executor__group_release(group);
 }
@@ -41,12 +78,15 @@ struct executor_future *executor__future_create(struct future_group *group,
                                                 executor_call_fn *call, void *arg,
                                                 bool with_handle)
 {
-    struct executor_future *future = malloc(sizeof *future);
+    struct executor_future *future = allocate_future(group);
     unsigned state = FUTURE_HOLDER + (with_handle ? FUTURE_HOLDER : FUTURE_RELEASED);
 
     if (future)
-        *future = (struct executor_future){
-            .state = state, .call = call, .arg_then_value = arg, .group = group};
+        *future = (struct executor_future){.state = state,
+                                           .call = call,
+                                           .arg_then_value = arg,
+                                           .group = group,
+                                           .slab = future->slab};
     return future;
 }
 
@@ -58,7 +98,7 @@ void executor__future_free(struct executor_future *future)
         executor__group_release(host);
     if (future_state(future) & FUTURE_HOLDS_GROUP)
         executor__group_release(future->group);
-    free(future);
+    slab_release(future->slab, 1);
 }
 
 /* A sole holder races with nobody, so it can skip the atomic write. */

@@ -305,6 +305,28 @@ TEST(submitting_and_cancelling_behind_a_stalled_worker_needs_little_memory)
     assert_int_equal(usage_now().blocks_held, 0);
 }
 
+static int call_nothing(void *unused, void **value)
+{
+    *value = unused;
+    return 0;
+}
+
+TEST(a_future_that_is_kept_holds_one_block_however_many_follow_it)
+{
+    struct executor_future *kept;
+
+    inject(EXECUTOR_NO_MEMORY, SIZE_MAX, false);
+    struct executor *pool = plain_pool(queue_first_pool(1, 1, LONG_QUEUE));
+    assert_ok(executor_call(pool, call_nothing, NULL, &kept));
+    for (size_t i = 0; i < LONG_QUEUE; i++)
+        assert_ok(executor_call(pool, call_nothing, NULL, NULL));
+    assert_ok(executor_destroy(pool));
+    assert_int_equal(usage_now().blocks_held, 1);
+    assert_ok(executor_future_wait(kept, 0, NULL));
+    executor_future_release(kept);
+    assert_int_equal(usage_now().blocks_held, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest faults[] = {
@@ -316,6 +338,7 @@ int main(void)
         WATCHED(a_resize_that_cannot_start_threads_leaves_the_tasks_queued),
         WATCHED(futures_and_context_are_let_go_whichever_step_fails),
         WATCHED(submitting_and_cancelling_behind_a_stalled_worker_needs_little_memory),
+        WATCHED(a_future_that_is_kept_holds_one_block_however_many_follow_it),
     };
 
     return run_pool_tests(faults);

@@ -15,9 +15,11 @@
  * and holds the group for it. One that may need the group later takes a hold first. */
 struct future_group {
     atomic_size_t holders;
-    pthread_mutex_t lock;  /* guards the next two; taken before a pool's locks */
+    pthread_mutex_t lock;  /* guards the next four; taken before a pool's locks */
     struct executor *pool; /* NULL once it is destroyed */
     struct waitlist waiters;
+    struct slab *slab; /* where the next future comes from, */
+    size_t unused;     /* if this is not 0 */
     struct executor_clock clock;
     executor_error_fn *on_unread_error;
     void *error_data;
@@ -45,6 +47,7 @@ struct executor_future {
     executor_call_fn *call;
     void *arg_then_value;
     struct future_group *group; /* of the pool that made it */
+    struct slab *slab;
 
     /* The group of the pool that took it, or NULL. If on_reject has passed it to
      * another pool, the future has a hold on that group too. */

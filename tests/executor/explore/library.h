@@ -7,3 +7,6 @@
 
 /* Likewise a pause that only reads the clock. */
 #define HANG_BACK_NS 0
+
+/* A slab would hide the use of a future that has been freed. */
+#define SLAB_FUTURES 1
