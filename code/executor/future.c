@@ -32,8 +32,10 @@ static struct executor_future *allocate_future(struct future_group *group)
     struct executor_future *future = NULL;
 
     pthread_mutex_lock(&group->lock);
-    if (group->unused == 0 && (group->slab = calloc(1, sizeof(struct slab))))
-        atomic_init(&group->slab->unfreed, group->unused = SLAB_FUTURES);
+    if (group->unused == 0 && (group->slab = calloc(1, sizeof(struct slab)))) {
+        atomic_init(&group->slab->unfreed, SLAB_FUTURES);
+        group->unused = SLAB_FUTURES;
+    }
     if (group->unused > 0) {
         future = &group->slab->futures[SLAB_FUTURES - group->unused--];
         future->slab = group->slab;

@@ -12,6 +12,7 @@ static void check_counts(struct executor *pool)
 
     assert(pool->to_hand_back <= buffer_length(&pool->buffer));
     assert(buffered <= pool->load.in_flight);
+    assert(rules_queued(pool->load) <= pool->limits.queue);
     assert(pool->in_callback <= pool->load.threads);
     assert(in_hand + pool->in_callback <= pool->load.threads);
     assert(pool->load.in_flight == 0 || pool->load.threads > 0);

@@ -74,11 +74,15 @@ void executor__act_as_spare(struct worker *self)
 }
 
 /* A thread per task retires here, before anyone hears of its task's end, so it is never
- * reused. */
+ * reused. A task that was taken during this worker's callback may be counting on it,
+ * and then it stays for that one, or the queue would overflow. */
 void executor__retire_if_surplus(struct worker *self)
 {
     struct executor *pool = self->pool;
+    struct load without = {pool->load.threads - 1, pool->load.in_flight};
 
+    if (rules_queued(without) > pool->limits.queue)
+        return;
     if (rules_must_retire(pool->limits, pool_busy(pool), pool->shut_down) ||
         (thread_per_task(pool) && rules_may_time_out(pool->limits, pool_busy(pool))))
         executor__retire(self);

@@ -223,7 +223,7 @@ static void resize_and_check(void)
         require(stats.peak_threads <= settings.max_threads);
         require(stats.running + stats.queued <=
                 settings.max_threads + settings.queue_capacity);
-        require(plan.resizing || stats.queued <= settings.queue_capacity);
+        require(stats.queued <= settings.queue_capacity);
         if (executor_wait_idle(pool, 1) == EXECUTOR_OK)
             require(ended(checked_stats(stats)) >= ended(stats) + stats.running);
         executor_await(pool, 1);
