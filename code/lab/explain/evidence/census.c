@@ -120,8 +120,10 @@ void census_count(struct census *census, const struct thread *thread)
     group->is_pool |=
         !equals(group->name, thread->name) && !equals(group->name, "Thread") &&
         waiting(&group->now) > (activity >= ON_LOCK && activity <= ON_SOCKET);
-    group->is_tomcat |= thread->stack.is_tomcat || (starts_with(group->name, "http") &&
-                                                    ends_with(group->name, "-exec"));
+    group->is_tomcat |=
+        thread->stack.is_tomcat ||
+        ((starts_with(group->name, "http") || starts_with(group->name, "ajp-")) &&
+         ends_with(group->name, "-exec"));
     group->is_scheduler |= thread->stack.is_scheduler;
     group->is_virtual |= thread->is_virtual;
 

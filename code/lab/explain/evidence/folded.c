@@ -64,8 +64,8 @@ long number_after(const char *text, const char *label)
             number = number * 10 + (*at - '0');
 
     /* Without its punctuation, it may have been cut short. */
-    return digits > 0 && digits <= MOST_DIGITS && *at && strchr(",;)]", *at) ? number
-                                                                             : UNKNOWN;
+    return digits > 0 && digits <= MOST_DIGITS && *at && strchr(",;)]/", *at) ? number
+                                                                              : UNKNOWN;
 }
 
 bool is_unfinished(const char *text)

@@ -1,4 +1,5 @@
 #include "messages.h"
+#include "database.h"
 #include "folded.h"
 #include "lab/explain/strutil.h"
 #include "lab/wrap.h"
@@ -7,36 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define NAME_CHARACTERS LETTERS DIGITS "_-.$@/"
-
 enum {
-    RECENT_LINES = 2,
     MOST_FOLDS = 6,
-    LONGEST_NAME = 200,
-};
-
-/* How often something was logged, and the worst case. */
-struct sighting {
-    size_t count;
-    struct place place;
-    long size, active, waiting;
-};
-
-struct logged_pool {
-    struct logged_pool *next;
-    const char *name, *kind;
-    struct sighting refused, closed, status;
-    bool had_room; /* for more connections, when a request timed out */
-};
-
-struct messages {
-    struct map by_name;
-    struct logged_pool *pools, **end;
-    const char *recent[RECENT_LINES];
-    const char *held; /* a message that may go on in the next line */
-    struct place held_at;
-    size_t folds;
-    struct place spring_full, spring_closed, no_threads, many_pools;
 };
 
 struct messages *messages_create(void)
@@ -56,49 +29,6 @@ long pool_number(const char *name)
         starts_with(name, "pool-") ? strtol(name + strlen("pool-"), &end, 10) : 0;
 
     return number > 0 && starts_with(end, "-thread") ? number : 0;
-}
-
-static struct logged_pool *logged(struct messages *messages, const char *kind,
-                                  const char *name)
-{
-    struct logged_pool *pool = map_get(&messages->by_name, name);
-
-    if (!pool) {
-        pool = *messages->end = arena_allocate(&per_file, sizeof *pool);
-        *pool = (struct logged_pool){.name = name, .kind = kind};
-        messages->end = &pool->next;
-        map_put(&messages->by_name, name, pool);
-    }
-    return pool;
-}
-
-static void record(struct sighting *worst, struct sighting seen)
-{
-    size_t count = worst->count + 1;
-
-    if (count == 1 || seen.active > worst->active ||
-        (seen.active == worst->active && seen.waiting > worst->waiting))
-        *worst = seen;
-    worst->count = count;
-}
-
-/* The word that ends at `end`. */
-static const char *word_before(const char *line, const char *end)
-{
-    const char *start = end;
-
-    while (start > line && end - start < LONGEST_NAME &&
-           strchr(NAME_CHARACTERS, start[-1]))
-        start--;
-    return arena_copy(&per_file, start, (size_t)(end - start));
-}
-
-/* The line up to `end`, without any spaces there. */
-static const char *line_start(const char *line, const char *end)
-{
-    while (end > line && end[-1] == ' ')
-        end--;
-    return arena_copy(&per_file, line, (size_t)(end - line));
 }
 
 static bool speaks_of_refusal(const char *line)
@@ -132,89 +62,13 @@ static void read_brackets(struct messages *messages, const char *line, const cha
     if (!*name && is_bare)
         name = word_before(messages->recent[0], strchr(messages->recent[0], '\0'));
 
-    struct logged_pool *pool =
-        logged(messages, strstr(name, ".tomcat.") ? "tomcat" : "executor",
-               strchr(name, '@') ? last_part(name, '.') : "ThreadPoolExecutor");
-    record(!refused     ? &pool->status
-           : is_running ? &pool->refused
-                        : &pool->closed,
-           seen);
-}
-
-/* The name before " - ". It may have spaces, if an exception shows where it starts. */
-static const char *hikari_name(const struct messages *messages, const char *line,
-                               const char *message)
-{
-    const char *lead = line_start(line, message);
-
-    if (!*lead || equals(lead, "-")) {
-        const char *before = messages->recent[0];
-
-        before = line_start(before, strchr(before, '\0'));
-        lead = *lead ? formatted("%s -", before) : before;
-    }
-
-    const char *dash = strrchr(lead, '-');
-    if (!dash || dash == lead || dash[-1] != ' ' || strlen(dash) > 30)
-        return "";
-    lead = line_start(lead, dash);
-
-    const char *colon = strrchr(lead, ':');
-    if (colon && ends_with(line_start(lead, colon), "SQLTransientConnectionException"))
-        return colon + 1 + strspn(colon + 1, " ");
-    return word_before(lead, strchr(lead, '\0'));
-}
-
-/* "NAME - Connection is not available, ..." and "NAME - Pool stats (total=...)". */
-static void read_hikari(struct messages *messages, const char *line,
-                        const char *message, bool timed_out)
-{
-    const char *numbers = find_phrase(message, "(total=");
-    const char *name = hikari_name(messages, line, message);
-    struct sighting seen = {0, messages->held_at, UNKNOWN, UNKNOWN, UNKNOWN};
-    struct logged_pool *pool =
-        logged(messages, "connections", *name ? name : "HikariPool");
-
-    if (numbers) {
-        seen.size = number_after(numbers, "total=");
-        seen.active = number_after(numbers, "active=");
-        seen.waiting = number_after(numbers, "waiting=");
-        record(&pool->status, seen);
-    }
-    if (timed_out)
-        record(&pool->refused, seen);
-}
-
-/* The time-outs of database pools other than HikariCP, which do not name the pool. */
-static void read_other_timeout(struct messages *messages, const char *line)
-{
-    static const struct {
-        const char *phrase, *size, *active;
-    } timeouts[] = {
-        {"Pool empty. Unable to fetch a connection", "size:", "busy:"}, /* Tomcat's */
-        {"GetConnectionTimeoutException: wait millis", "maxActive",
-         ", active"},                                               /* Druid */
-        {"pool error Timeout waiting for idle object", NULL, NULL}, /* DBCP */
-        {"to checkout a Connection has timed out", NULL, NULL},     /* c3p0 */
-    };
-
-    for (size_t i = 0; i < sizeof timeouts / sizeof *timeouts; i++) {
-        const char *found = strstr(line, timeouts[i].phrase);
-
-        if (!found)
-            continue;
-
-        struct logged_pool *pool = logged(messages, "connections", "dataSource");
-        struct sighting seen = {0, messages->held_at, UNKNOWN, UNKNOWN, UNKNOWN};
-        if (timeouts[i].size) {
-            seen.size = number_after(found, timeouts[i].size);
-            seen.active = number_after(found, timeouts[i].active);
-        }
-        if (seen.size != UNKNOWN && seen.active == seen.size)
-            record(&pool->status, seen);
-        pool->had_room |= seen.active != UNKNOWN && seen.active < seen.size;
-        record(&pool->refused, seen);
-    }
+    struct logged_pool *pool = logged_pool_for(
+        messages, strstr(name, ".tomcat.") ? "tomcat" : "executor",
+        strchr(name, '@') ? last_part(name, '.') : "ThreadPoolExecutor");
+    record_sighting(!refused     ? &pool->status
+                    : is_running ? &pool->refused
+                                 : &pool->closed,
+                    seen);
 }
 
 static void read_held(struct messages *messages)
@@ -226,13 +80,8 @@ static void read_held(struct messages *messages)
     messages->held = NULL;
     if ((found = find_pool_state(line)) != NULL)
         read_brackets(messages, line, found);
-    else if ((found = find_phrase(line, HIKARI_TIMED_OUT)) != NULL)
-        read_hikari(messages, line, found, true);
-    else if ((found = find_phrase(line, "(total=")) != NULL &&
-             find_phrase(found, ", idle="))
-        read_hikari(messages, line, found, strstr(line, "Timeout failure") != NULL);
     else
-        read_other_timeout(messages, line);
+        database_read_line(messages, line);
     if (strstr(line, "in active state did not accept task"))
         messages->spring_full = messages->held_at;
     else if (strstr(line, "in shutdown state did not accept task"))
@@ -276,53 +125,6 @@ void messages_read_line(struct evidence *evidence, const char *line)
     }
     if (messages->folds == MOST_FOLDS || !is_unfinished(messages->held))
         read_held(messages);
-}
-
-static void report_connections(struct evidence *evidence, const struct logged_pool *log,
-                               struct pool *pool)
-{
-    struct sighting worst = log->status;
-    bool all_in_use = worst.count && worst.size > 0 && worst.active >= worst.size;
-    bool is_short =
-        log->refused.count || (worst.waiting > 0 && (all_in_use || worst.size == 0));
-    bool below_max = worst.count && (worst.size == 0 || (pool->max.value != UNKNOWN &&
-                                                         worst.size < pool->max.value));
-
-    if (worst.count)
-        observed_state(pool, formatted("%s of %s connections in use, %s waiting",
-                                       limit_text(worst.active), limit_text(worst.size),
-                                       limit_text(worst.waiting)));
-    if (!is_short)
-        return;
-    if (all_in_use && !below_max) {
-        observed_limit(evidence, pool, &pool->max, worst.size, worst.place);
-        assume(evidence->report,
-               "A database pool with waiters and nothing idle is at its maximum.");
-    }
-
-    const char *detail = "", *change = CONNECTION_ADVICE;
-    if (below_max || (log->had_room && !all_in_use)) {
-        detail = " The pool has opened fewer than it may.";
-        change = "Check that the database is up and accepts connections.";
-    } else if (all_in_use) {
-        detail =
-            formatted(" All %ld were in use%s.", worst.size, where_set(&pool->max));
-    } else if (worst.count && worst.active >= 0 && worst.active < worst.size / 2) {
-        detail = " Yet most were idle whenever they were counted.";
-        change = "Look for a burst that had passed, a pause of the JVM, or dead "
-                 "connections that are slow to fail their check.";
-    }
-
-    struct finding *finding = finding_add(
-        evidence->report, WAITING_FOR_CONNECTION, pool,
-        log->refused.count ? log->refused.place : worst.place,
-        formatted("%s%s",
-                  log->refused.count ? "A request for a database connection timed out."
-                                     : "Threads are waiting for a database connection.",
-                  detail),
-        change);
-    if (!equals(change, CONNECTION_ADVICE))
-        finding->passage = NULL; /* the book is about a pool that is too busy */
 }
 
 static void report_full(struct evidence *evidence, struct pool *pool,
@@ -380,9 +182,10 @@ void messages_finish(struct evidence *evidence)
                 : NULL;
 
         if (!pool)
-            pool = observed_pool(evidence, log->kind, log->name, first.place);
+            pool = observed_pool(evidence, log->kind, log->name,
+                                 first.count ? first.place : log->stated_max.place);
         if (equals(log->kind, "connections")) {
-            report_connections(evidence, log, pool);
+            database_report(evidence, log, pool);
             continue;
         }
         if (log->refused.count)

@@ -4,10 +4,6 @@
 
 #include "evidence.h"
 
-#define CONNECTION_ADVICE                                                              \
-    "Find what holds the connections: a slow query, a long transaction or a leak. "    \
-    "More threads will not help."
-
 enum {
     HIGH_POOL_NUMBER = 1000 /* no program needs so many pools */
 };

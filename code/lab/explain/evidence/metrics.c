@@ -1,9 +1,12 @@
 #include "metrics.h"
 #include "lab/explain/strutil.h"
-#include "messages.h"
 #include "observed.h"
 
 #include <stdlib.h>
+
+enum {
+    MOST_LABELS = 200
+};
 
 enum gauge {
     ACTIVE,
@@ -54,35 +57,60 @@ struct metrics *metrics_create(void)
     return metrics;
 }
 
+struct labels {
+    const char *pairs[MOST_LABELS]; /* each is a="b" */
+    size_t count;
+};
+
 /* Returns what follows {a="b",...}, and picks out the label that names the pool. */
-static const char *read_labels(const char *at, const char *wanted, const char **name)
+static const char *read_labels(const char *at, struct labels *labels,
+                               const char *wanted, const char **name)
 {
     for (at++; *(at += strspn(at, ", ")) != '}'; at++) {
         size_t length = strspn(at, LETTERS DIGITS "_");
         bool is_wanted = length == strlen(wanted) && starts_with(at, wanted);
 
-        if (!starts_with(at + length, "=\""))
+        if (!starts_with(at + length, "=\"") || labels->count == MOST_LABELS)
             return NULL;
 
-        const char *value = at += length + 2;
+        const char *pair = at, *value = at += length + 2;
         for (; *at != '"'; at += 1 + (*at == '\\' && at[1]))
             if (!*at)
                 return NULL;
+        labels->pairs[labels->count++] =
+            arena_copy(&per_file, pair, (size_t)(at + 1 - pair));
         if (is_wanted)
             *name = arena_copy(&per_file, value, (size_t)(at - value));
     }
     return at + 1;
 }
 
+static int compare_pairs(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* The same labels in any order are one series. */
+static const char *series_key(const char *kind, struct labels *labels)
+{
+    size_t size = 2;
+
+    qsort(labels->pairs, labels->count, sizeof *labels->pairs, compare_pairs);
+    for (size_t i = 0; i < labels->count; i++)
+        size += strlen(labels->pairs[i]);
+
+    char *key = arena_allocate(&per_file, size), *end = key;
+    *end++ = *kind;
+    for (size_t i = 0; i < labels->count; i++)
+        end = stpcpy(end, labels->pairs[i]);
+    return key;
+}
+
 static struct series *series_for(struct evidence *evidence, const char *kind,
-                                 const char *name, const char *labels, size_t length)
+                                 const char *name, struct labels *labels)
 {
     struct metrics *metrics = evidence->metrics;
-    char *key = arena_allocate(&per_file, length + 2);
-
-    *key = *kind;
-    memcpy(key + 1, labels, length);
-
+    const char *key = series_key(kind, labels);
     struct series *series = map_get(&metrics->by_labels, key);
     if (series)
         return series;
@@ -107,10 +135,11 @@ void metrics_read_line(struct evidence *evidence, const char *line)
             continue;
 
         const char *kind = gauges[i].kind, *name = "(unnamed)";
-        const char *labels = line + strlen(gauges[i].name), *rest = labels;
-        if (*labels == '{')
-            rest = read_labels(labels, equals(kind, "connections") ? "pool" : "name",
-                               &name);
+        const char *rest = line + strlen(gauges[i].name);
+        struct labels labels = {0};
+        if (*rest == '{')
+            rest = read_labels(rest, &labels,
+                               equals(kind, "connections") ? "pool" : "name", &name);
         if (!rest || !*rest || !strchr(" \t", *rest))
             continue;
 
@@ -119,8 +148,7 @@ void metrics_read_line(struct evidence *evidence, const char *line)
         if (end == rest || !(value >= 0))
             return;
 
-        struct series *series =
-            series_for(evidence, kind, name, labels, (size_t)(rest - labels));
+        struct series *series = series_for(evidence, kind, name, &labels);
         if (series->places[gauges[i].gauge].file)
             assume(evidence->report,
                    "Of several scrapes in one file, the last is the one that matters.");

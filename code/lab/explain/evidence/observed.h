@@ -4,6 +4,10 @@
 
 #include "evidence.h"
 
+#define CONNECTION_ADVICE                                                              \
+    "Find what holds the connections: a slow query, a long transaction or a leak. "    \
+    "More threads will not help."
+
 /* Lets a pool be found by its names, unless another pool has them too. */
 void observed_index(struct evidence *evidence, struct pool *pool);
 

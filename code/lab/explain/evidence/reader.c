@@ -122,7 +122,8 @@ static char *read_json(struct evidence *evidence, char *at)
         at = decode_string(at, &is_cut);
         if (!is_cut && at[strspn(at, " ")] == ':')
             key = string;
-        else if (!dump_read_member(evidence, key, string) && strpbrk(string, " \n"))
+        else if (!dump_read_member(evidence, key, string) &&
+                 (strpbrk(string, " \n") || strstr(string, "..")))
             offer_lines(evidence, string);
         evidence->place.line += is_cut;
         if (is_cut)

@@ -90,7 +90,7 @@ void stack_add_frame(struct stack *stack, const char *frame)
         strstr(frame, "PoolingDataSource.getConnection"))
         stack->has[ON_CONNECTION] |= !stack->has[ON_SOCKET];
     stack->is_tomcat |=
-        starts_with(frame, "org.apache.tomcat.util.threads.Task") ||
+        starts_with(frame, "org.apache.tomcat.util.threads.") ||
         starts_with(frame, "org.apache.tomcat.util.net.SocketProcessorBase");
     stack->is_worker |=
         strstr(frame, ".runWorker") ||

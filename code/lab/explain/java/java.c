@@ -70,6 +70,9 @@ static void read_name(struct java_file *file, struct token *token)
         if (token_is(file->subclass, "ThreadPoolTaskExecutor") &&
             strstr(file->text, "@Component"))
             file->app->possible_executor_bean = place_of(file, token);
+    } else if (is_call && token_is(token, "createQueue") &&
+               token_is(token + 2, "int")) {
+        file->own_queue = place_of(file, token);
     } else if (is_call && token_is(token, "super") && file->subclass &&
                token_is(file->subclass, "ThreadPoolExecutor")) {
         read_constructor(file, token, token + 1);
@@ -124,8 +127,14 @@ void read_java(struct application *app, const char *path, const char *text)
         else if (token->type == TOKEN_NAME)
             read_name(&file, token);
     }
+
+    struct pool *made = before ? before->next : app->report->pools;
     if (file.foreign_setter.file)
-        report_foreign_setter(&file, before ? before->next : app->report->pools);
+        report_foreign_setter(&file, made);
+    for (struct pool *pool = made; pool && file.own_queue.file; pool = pool->next)
+        if (pool->type == SPRING_EXECUTOR)
+            pool->queue = (struct limit){UNKNOWN, pool->queue.key, file.own_queue,
+                                         "a subclass may make its own queue"};
 }
 
 void read_other_language(struct application *app, const char *path, const char *text)

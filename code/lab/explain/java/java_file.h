@@ -17,6 +17,7 @@ struct java_file {
     struct token *conditional_end; /* of a class or method that may not be loaded */
     struct token *subclass;        /* the last name after `extends` */
     struct place foreign_setter;   /* the first call that sizes an unknown pool */
+    struct place own_queue;        /* where a subclass overrides createQueue */
     bool has_executor_customizer;
 };
 

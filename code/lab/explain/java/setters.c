@@ -122,8 +122,18 @@ void read_use(struct java_file *file, struct token *name)
     struct pool *pool = variable->pool;
     const struct token *open = name->enclosing;
 
-    if (token_is(name + 1, ".") && (starts_with(name[2].text, "set") ||
-                                    token_is(name + 2, "allowCoreThreadTimeOut"))) {
+    if (token_is(name + 1, ".") &&
+        is_one_of(name[2].text, "initialize afterPropertiesSet")) {
+        variable->initialized = pool;
+    } else if (variable->initialized == pool &&
+               token_is(name + 2, "setQueueCapacity") && !is_in_bean(file, name)) {
+        /* Spring initializes a bean again, after its method has returned. */
+        pool->queue =
+            (struct limit){UNKNOWN, pool->queue.key, place_of(file, name),
+                           "this call counts only if the pool is initialized again"};
+    } else if (token_is(name + 1, ".") &&
+               (starts_with(name[2].text, "set") ||
+                token_is(name + 2, "allowCoreThreadTimeOut"))) {
         call_setter(file, pool, name + 2, always_follows(variable, name));
         if (!variable->set_in)
             variable->set_in = open;

@@ -17,9 +17,10 @@ struct variable {
     bool is_set_elsewhere; /* a parameter, or a field that other code can set */
     bool is_final;
 
-    struct pool *pool;          /* the last one that it was seen to hold */
-    struct token *created;      /* where that was made */
-    const struct token *set_in; /* the block with its first setter */
+    struct pool *pool;              /* the last one that it was seen to hold */
+    struct token *created;          /* where that was made */
+    const struct pool *initialized; /* the last one that initialize was called on */
+    const struct token *set_in;     /* the block with its first setter */
 };
 
 /* Sets `variable` in each name's token. */

@@ -408,6 +408,20 @@ static void add_connections(struct application *app)
         refuse(pool->max.place, HIKARI "maximum-pool-size: expected 1 or more");
 }
 
+/* This JSON is not read, and it overrides the files. */
+static void allow_for_json(struct application *app, struct pool *first)
+{
+    static const char *const words[] = {"task", "tomcat", "virtual", "datasource",
+                                        "profiles"};
+    const struct property *json =
+        environment_find(app->environment, "spring.application.json");
+
+    for (size_t i = 0; json && i < sizeof words / sizeof *words; i++)
+        if (strstr(relaxed(json->value), words[i]))
+            for (struct pool *pool = first; pool; pool = pool->next)
+                forget_limits(pool, json->place, "this JSON may set it");
+}
+
 void boot_add_pools(struct application *app)
 {
     const struct pool *last = app->report->last_pool;
@@ -416,6 +430,7 @@ void boot_add_pools(struct application *app)
     add_tomcat(app);
     add_scheduler(app);
     add_connections(app);
+    allow_for_json(app, last ? last->next : app->report->pools);
     if (app->report->last_pool != last)
         assume(app->report,
                "Boot 4.1, with no other file or variable setting these keys.");

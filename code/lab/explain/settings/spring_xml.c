@@ -1,5 +1,6 @@
 /* Spring's <bean>, <task:executor> and <task:scheduler> elements. */
 #include "bean.h"
+#include "document.h"
 #include "lab/explain/strutil.h"
 #include "profiles.h"
 #include "xml.h"
@@ -20,30 +21,61 @@ static struct value resolved(struct application *app, struct value value)
 static void set(struct application *app, struct pool *pool, const char *name,
                 struct value value)
 {
-    if (!is_one_of(name,
-                   "corePoolSize maxPoolSize maximumPoolSize queueCapacity poolSize "
-                   "minimumIdle concurrencyLimit threadNamePrefix poolName "
-                   "keepAliveSeconds allowCoreThreadTimeOut connectionTimeout"))
+    if (!is_one_of(relaxed(name),
+                   "corepoolsize maxpoolsize maximumpoolsize queuecapacity poolsize "
+                   "minimumidle concurrencylimit threadnameprefix poolname "
+                   "keepaliveseconds allowcorethreadtimeout connectiontimeout"))
         return;
     value.key = name;
     if (!bean_set(pool, name, resolved(app, value)))
         refuse(value.place, "%s: that is not a value that it takes", name);
 }
 
+/* A name without its prefix if that stands for one of Spring's schemas, or else "". A
+ * pasted fragment declares no prefixes, so the schema's own name counts too. */
+static const char *in_schema(const struct element *element, const char *name,
+                             const char *schema)
+{
+    const char *colon = strchr(name, ':');
+
+    if (!colon)
+        return "";
+
+    const char *declaration = formatted("xmlns:%.*s", (int)(colon - name), name);
+    const char *uri = NULL;
+    for (; element && !uri; element = element->parent)
+        uri = attribute_of(element, declaration).text;
+    return equals(uri ? last_part(uri, '/') : last_part(declaration, ':'), schema)
+               ? colon + 1
+               : "";
+}
+
+/* p:maxPoolSize, p:max-pool-size or p:maxPoolSize-ref. */
+static void set_from_attribute(struct application *app, struct pool *pool,
+                               const char *name, struct value value)
+{
+    if (ends_with(name, "-ref")) {
+        name = copied(name, strlen(name) - strlen("-ref"));
+        value = (struct value){.place = value.place,
+                               .unknown = "it refers to another bean"};
+    }
+    if (equals(relaxed(name), "rejectedexecutionhandler"))
+        bean_set_handler(pool, "");
+    set(app, pool, name, value);
+}
+
 static void set_properties(struct application *app, struct pool *pool,
                            const struct element *bean)
 {
-    if (attribute_of(bean, "p:rejectedExecutionHandler-ref").text)
-        bean_set_handler(pool, "");
     for (const struct attribute *a = bean->attributes; a; a = a->next)
-        if (starts_with(a->value.key, "p:"))
-            set(app, pool, a->value.key + 2, a->value);
+        set_from_attribute(app, pool, in_schema(bean, a->value.key, "p"), a->value);
     for (const struct element *child = bean->children; child; child = child->sibling) {
         const char *name = attribute_of(child, "name").text;
         struct value value = attribute_of(child, "value");
 
-        if (!value.text && child->children)
-            value.text = child->children->text;
+        if (!value.text && child->last_child &&
+            equals(last_part(child->last_child->name, ':'), "value"))
+            value.text = child->last_child->text;
         if (!value.text)
             value.unknown = "it refers to another bean";
         if (!name || !equals(last_part(child->name, ':'), "property"))
@@ -58,9 +90,18 @@ static void set_properties(struct application *app, struct pool *pool,
     }
 }
 
+static bool has_constructor_argument(const struct element *bean)
+{
+    for (const struct element *child = bean->children; child; child = child->sibling)
+        if (ends_with(child->name, "constructor-arg"))
+            return true;
+    return false;
+}
+
 static void add_bean(struct application *app, const struct element *bean)
 {
     const char *class = attribute_of(bean, "class").text;
+    const char *abstract = attribute_of(bean, "abstract").text;
     const char *simple = class ? last_part(class, '.') : "";
     struct pool *pool = bean_create(simple, name_of(bean), bean->place);
 
@@ -74,11 +115,20 @@ static void add_bean(struct application *app, const struct element *bean)
                         "Type its limits, as in core=4 max=8 queue=100.");
         return;
     }
+    if (abstract && equals(abstract, "true")) {
+        finding_add(
+            app->report, NOT_MODELLED, NULL, bean->place,
+            "This bean is only a template. What others inherit from it is not read.",
+            "Type each one's limits, as in corePoolSize=4 maxPoolSize=8.");
+        return;
+    }
     set_properties(app, pool, bean);
     if (pool->type == CONNECTIONS && !pool->max.place.file &&
-        equals(simple, "HikariDataSource") && bean->children &&
-        ends_with(bean->children->name, "constructor-arg"))
-        return; /* its HikariConfig is the pool */
+        has_constructor_argument(bean)) {
+        if (equals(simple, "HikariDataSource"))
+            return; /* its HikariConfig is the pool */
+        pool_forget_defaults(pool, bean->place, "it comes from other properties");
+    }
     if (attribute_of(bean, "parent").text)
         pool_forget_defaults(pool, bean->place, "the bean has a parent");
     pool_add(app->report, pool);
@@ -164,7 +214,8 @@ void read_spring_xml(struct application *app, const struct element *first)
 
         if (is_one_of(name, "bean beans:bean New") && is_active(app, element))
             add_bean(app, element);
-        if (is_one_of(name, "task:executor task:scheduler") && is_active(app, element))
+        if (is_one_of(in_schema(element, name, "task"), "executor scheduler") &&
+            is_active(app, element))
             add_task_element(app, element, ends_with(name, "scheduler"));
     }
 }
