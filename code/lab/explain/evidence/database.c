@@ -66,9 +66,11 @@ static void read_hikari(struct messages *messages, const char *line,
             pool->largest = seen.size;
 
         /* A moment of shortage says more than a busier one with no waiting. */
-        if (has_waiters(seen) && !has_waiters(pool->status))
+        bool is_short = timed_out || has_waiters(seen);
+        if (is_short && !pool->was_short)
             pool->status.count = 0;
-        if (has_waiters(seen) || !has_waiters(pool->status))
+        pool->was_short |= is_short;
+        if (is_short || !pool->was_short)
             record_sighting(&pool->status, seen);
     }
     if (timed_out)
@@ -157,7 +159,8 @@ static void report_shortage(struct evidence *evidence, const struct logged_pool 
                                        limit_text(worst.waiting)));
     if (!is_short)
         return;
-    if (all_in_use && !below_max && worst.size >= log->largest) {
+    if (all_in_use && !below_max && worst.size >= log->largest &&
+        worst.size != log->stated_max.value) {
         observed_limit(evidence, pool, &pool->max, worst.size, worst.place);
         assume(evidence->report,
                "A database pool with waiters and nothing idle is at its maximum.");

@@ -20,6 +20,7 @@ struct logged_pool {
     const char *name, *kind;
     struct sighting refused, closed, status;
     bool had_room;           /* for more connections, when a request timed out */
+    bool was_short;          /* so status keeps only the moments of shortage */
     long largest;            /* the most connections that it was seen to have */
     struct limit stated_max; /* the last that the log gave outright */
 };
@@ -32,7 +33,7 @@ struct messages {
     struct place held_at;
     size_t folds;
     const char *starting; /* the database pool that is listing its settings */
-    struct place spring_full, spring_closed, no_threads, many_pools;
+    struct place spring_full, spring_closed, tomcat_full, no_threads, many_pools;
 };
 
 /* Adds the pool if it is new. */

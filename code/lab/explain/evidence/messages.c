@@ -86,6 +86,8 @@ static void read_held(struct messages *messages)
         messages->spring_full = messages->held_at;
     else if (strstr(line, "in shutdown state did not accept task"))
         messages->spring_closed = messages->held_at;
+    else if (strstr(line, "RejectedExecutionException: Queue capacity is full"))
+        messages->tomcat_full = messages->held_at;
     else if ((found = strstr(line, "nable to create n")) != NULL &&
              strstr(found, "native thread"))
         messages->no_threads = messages->held_at;
@@ -206,6 +208,10 @@ void messages_finish(struct evidence *evidence)
         finding_add(evidence->report, POOL_FULL, NULL, messages->spring_full,
                     "A pool was open and full.",
                     "Give the \"Caused by\" line too: it has the pool's limits.");
+    if (messages->tomcat_full.file)
+        finding_add(evidence->report, POOL_FULL, NULL, messages->tomcat_full,
+                    "One of Tomcat's pools refused a task because its queue was full.",
+                    "Take a thread dump to see what the workers wait for.");
     if (messages->many_pools.file && !messages->no_threads.file)
         finding_add(evidence->report, POOL_LEAK, NULL, messages->many_pools,
                     "The number in this thread's name counts the pools that the JVM "
