@@ -5,7 +5,7 @@
 const { readFileSync } = require("node:fs");
 const [book, size, rounds] = process.argv.slice(2);
 
-const source = ["search-index.js", "words.js", "rank.js", "lab-wasm.js", "simulator.js", "experiments.js"]
+const source = ["search-index.js", "tokenize.js", "rank.js", "lab-wasm.js", "simulator.js", "experiments.js"]
   .map((name) => readFileSync(`${book}/${name}`, "utf8")).join("\n");
 const page = new Function(`${source}
   return { SECTIONS, makeRanker, EXPERIMENTS, Command, compileLab, runProgram, readOutcome };`)();

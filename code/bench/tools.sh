@@ -10,12 +10,12 @@ size=''
 mkdir -p "$work/tree"
 cp -R Makefile README.md .ci chapters code output tests "$work/tree"
 
-# timed NAME COMMAND... Status 1 from explain means only that it found something to say.
+# timed NAME COMMAND...
 timed() {
     name=$1
     shift
     began=$(date +%s%N)
-    "$@" >"$work/said" 2>&1 || [ "$2/$?" = explain/1 ] || { tail "$work/said" >&2 && exit 1; }
+    "$@" >"$work/said" 2>&1 || { tail "$work/said" >&2 && exit 1; }
     took=$(($(date +%s%N) - began))
     if [ -n "$size" ]; then
         printf 'tools\t%s@%dx\tms\t%de-6\n' "$name" "$size" $took
