@@ -28,7 +28,11 @@ SHIPPED_OBJECTS := $(patsubst code/executor/%.c,$(SHIPPED)/%.o,$(wildcard code/e
 # With initial-exec it is two loads; glibc keeps spare room so that dlopen still works.
 SHIPPED_FLAGS := -fPIC -fvisibility=hidden -ftls-model=initial-exec
 
-# executor.pc would point nowhere if these were relative.
+# What pkg-config and CMake look for, each filled in from a template in code/tools.
+PACKAGE_FILES := pkgconfig/executor.pc \
+	cmake/executor/executor-config.cmake cmake/executor/executor-config-version.cmake
+
+# Those files would point nowhere if these were relative.
 need_absolute = $(foreach name,PREFIX BINDIR INCLUDEDIR LIBDIR, \
 	$(if $(filter-out /%,$(firstword $($(name)))), \
 	$(error $(name)=$($(name)): must be an absolute path)))
@@ -42,14 +46,15 @@ install: $(SHIPPED)/libexecutor.a $(SHIPPED)/$(SHARED) $(TOOLS:%=$(BUILD)/bin/%)
 install: ## [PREFIX=/usr/local]: install the library, its header and the tools
 	@$(need_absolute)
 	@umask 022 && mkdir -p "$(DESTDIR)$(BINDIR)" "$(DESTDIR)$(INCLUDEDIR)" \
-		"$(DESTDIR)$(LIBDIR)/pkgconfig"
+		"$(DESTDIR)$(LIBDIR)/pkgconfig" "$(DESTDIR)$(LIBDIR)/cmake/executor"
 	install -m 644 code/executor/executor.h "$(DESTDIR)$(INCLUDEDIR)"
 	install -m 644 $(SHIPPED)/libexecutor.a $(SHIPPED)/$(SHARED) "$(DESTDIR)$(LIBDIR)"
 	ln -sf $(SHARED) "$(DESTDIR)$(LIBDIR)/$(SONAME)"
 	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/$(LINK_NAME)"
-	@sed $(foreach name,PREFIX INCLUDEDIR LIBDIR VERSION,$(call fill_in,$(name))) \
-		code/executor/executor.pc.in >"$(DESTDIR)$(LIBDIR)/pkgconfig/executor.pc"
-	@chmod 644 "$(DESTDIR)$(LIBDIR)/pkgconfig/executor.pc"
+	@umask 022 && for file in $(PACKAGE_FILES); do \
+		sed $(foreach name,PREFIX INCLUDEDIR LIBDIR VERSION MAJOR,$(call fill_in,$(name))) \
+			code/tools/$${file##*/}.in >"$(DESTDIR)$(LIBDIR)/$$file" || exit; \
+	done
 	install -m 755 $(TOOLS:%=$(BUILD)/bin/%) "$(DESTDIR)$(BINDIR)"
 	@$(if $(DESTDIR),,echo "If a program cannot find $(SONAME), run ldconfig as root" \
 		"or set LD_LIBRARY_PATH=$(LIBDIR)")
@@ -58,7 +63,7 @@ uninstall: ## [PREFIX=/usr/local]: remove the files that install put there
 	@$(need_absolute)
 	rm -f "$(DESTDIR)$(INCLUDEDIR)/executor.h" $(TOOLS:%="$(DESTDIR)$(BINDIR)/%")
 	rm -f $(foreach file,libexecutor.a $(LINK_NAME) $(SONAME) $(SHARED) \
-		pkgconfig/executor.pc,"$(DESTDIR)$(LIBDIR)/$(file)")
+		$(PACKAGE_FILES),"$(DESTDIR)$(LIBDIR)/$(file)")
 
 # $(call pack,NAME,COMMAND): archives the sources, once COMMAND has seen their copy.
 pack = rm -rf $(BUILD)/$(1) && mkdir -p $(BUILD)/$(1) && \

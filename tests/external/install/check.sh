@@ -59,9 +59,12 @@ cmake_fetches_it() {
 
 cmake_finds_it() {
     cmake --install fetched --prefix "$work/by-cmake"
-    cmake -S "$source/tests/external/install" -B found -DCMAKE_PREFIX_PATH="$work/by-cmake"
-    cmake --build found
-    runs_like_hello found/hello
+    for place in "$work/by-cmake" "$prefix"; do
+        rm -rf found
+        cmake -S "$source/tests/external/install" -B found -DCMAKE_PREFIX_PATH="$place"
+        cmake --build found
+        runs_like_hello found/hello
+    done
 }
 
 the_archive_is_whole() {
@@ -153,7 +156,7 @@ the_archive_passes_a_chapter() {
 
 passed=0
 for check in a_plain_copy_compiles a_copy_shadows_no_header_of_the_user \
-    cmake_fetches_it cmake_finds_it the_archive_is_whole it_installs \
+    the_archive_is_whole it_installs cmake_fetches_it cmake_finds_it \
     the_shared_library_links the_static_library_links \
     the_static_library_fits_in_a_shared_object cpp_can_use_it \
     it_exports_the_header_and_no_more its_only_state_is_one_cheap_thread_local \
