@@ -21,7 +21,8 @@ inBrowsers({}, (test) => {
     await follow(page, () => page.press("Enter"));
     assert.match(page.url(), /H-glossary\.html\?.*#term-back-pressure$/);
     // Not page.goBack(): it waits for a load event, and Firefox restores the page without one.
-    await page.evaluate(() => history.back());
+    // The page may be gone before it has answered this call.
+    await page.evaluate(() => history.back()).catch((error) => assert.match(error.message, /context|navigat/i));
     await page.waitForText("#results a", "Back-pressure");
   });
 
